@@ -1,0 +1,27 @@
+"""Random streams that depend on the seed and the piece of work, never on who runs it."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from izidpy.errors import InputError
+
+Seed: TypeAlias = int | np.integer | np.random.Generator | np.random.SeedSequence | None
+
+
+def root_seed(rng: Seed) -> int:
+    """Reduce an `rng=` argument to an integer that, passed as `rng=`, repeats the run."""
+    if isinstance(rng, int | np.integer) and rng >= 0:
+        return int(rng)
+    try:
+        # Below 2**53, so that R and JavaScript hold it exactly.
+        return int(np.random.default_rng(rng).integers(2**53))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"rng is {rng!r}, but it must be a whole number of 0 or more, a NumPy Generator or None."
+        ) from error
+
+
+def stream(seed: int, *key: int) -> np.random.Generator:
+    """The independent stream of the piece of work that `key` names."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))

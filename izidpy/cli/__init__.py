@@ -1,0 +1,12 @@
+"""The `izidpy` command. Subcommands import the library only when they run, so `--help` is quick."""
+
+import click
+
+from izidpy import __version__
+from izidpy.cli.group import PlainErrorGroup
+
+
+@click.group(cls=PlainErrorGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="izidpy")
+def main() -> None:
+    """Distributions of sparse discrete biomedical data."""

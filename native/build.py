@@ -1,0 +1,33 @@
+"""Declares the extension `izidpy._extension` from the C files in this folder.
+
+A header's lines between `/* cffi: begin */` and `/* cffi: end */` are what Python can call.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+from cffi import FFI
+
+NATIVE = Path("native")  # setuptools wants paths relative to the project's root
+EXPORTED = re.compile(r"/\* cffi: begin \*/(.*?)/\* cffi: end \*/", re.DOTALL)
+# The last three let the compiler vectorise loops without changing any result.
+UNIX_FLAGS = ["-std=gnu99", "-Wall", "-Wextra", "-O3"]
+UNIX_FLAGS += ["-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math"]
+
+headers = sorted(NATIVE.glob("*.h"))
+declarations = {header: EXPORTED.findall(header.read_text("utf-8")) for header in headers}
+is_unix = sys.platform != "win32"
+
+builder = FFI()
+builder.cdef("\n".join(block for blocks in declarations.values() for block in blocks))
+builder.set_source(
+    "izidpy._extension",
+    "\n".join(f'#include "{header.name}"' for header, blocks in declarations.items() if blocks),
+    sources=[source.as_posix() for source in sorted(NATIVE.glob("*.c"))],
+    depends=[header.as_posix() for header in headers],
+    include_dirs=[NATIVE.as_posix()],
+    libraries=["m"] if is_unix else [],
+    extra_compile_args=UNIX_FLAGS if is_unix else [],
+    py_limited_api=True,
+)

@@ -1,0 +1,28 @@
+/* Vector loops from portable source. Include this before <math.h> is used. */
+#ifndef IZID_SIMD_H
+#define IZID_SIMD_H
+
+#include <math.h>
+
+#if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__) && defined(__GLIBC__) \
+    && !defined(IZID_PORTABLE)
+/* Compile a function twice; the loader picks the AVX2 copy where the processor has it. */
+#if __GNUC__ >= 12
+#define IZID_VECTOR_CLONES __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define IZID_VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
+#endif
+/* glibc has vector forms of these, but declares them only under -ffast-math. */
+__attribute__((simd("notinbranch"))) double log(double);
+__attribute__((simd("notinbranch"))) double exp(double);
+#else
+#define IZID_VECTOR_CLONES
+#endif
+
+#if defined(__GNUC__)
+#define IZID_INLINE static inline __attribute__((always_inline))
+#else
+#define IZID_INLINE static inline
+#endif
+
+#endif
