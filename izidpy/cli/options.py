@@ -1,0 +1,94 @@
+"""Options for reading a table, shared by the commands that take one."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    import pandas as pd
+
+    from izidpy.io import CountTable
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_COUNT_OPTIONS = [
+    click.option(
+        "--features",
+        type=click.Choice(["rows", "columns"], case_sensitive=False),
+        help="Where the features are in the file.  [default: as its format has them, else rows]",
+    ),
+    click.option("--layer", metavar="NAME", help="Layer of an .h5ad file, or 10x feature type."),
+    click.option("--label", metavar="LABEL", help="Label of a mothur file that has several."),
+]
+_CONTENT_OPTIONS = [
+    click.option("--id-column", metavar="NAME", help="Column that names the rows."),
+    click.option(
+        "--ignore", metavar="NAME", multiple=True, help="Leave this out of the table. Repeatable."
+    ),
+]
+_FILE_OPTIONS = [
+    click.option("--sheet", metavar="NAME", help="Sheet of a workbook, or object of an .rda file."),
+    click.option(
+        "--header-line",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Line of the header, or 0 for none.  [default: found]",
+    ),
+    click.option("--delimiter", metavar="CHAR", help="Separator of the cells.  [default: found]"),
+    click.option("--thousands", type=click.Choice([",", "."]), help="Separator of thousands."),
+    click.option("--encoding", metavar="NAME", help="Encoding of a text file.  [default: found]"),
+]
+
+
+def _apply(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def count_table_options(command: Command) -> Command:
+    """Add the options of `read_counts`. Take them as `**reading` and pass them to `load_counts`."""
+    return _apply([*_COUNT_OPTIONS, *_CONTENT_OPTIONS, *_FILE_OPTIONS], command)
+
+
+def frame_options(command: Command) -> Command:
+    """Add the options of `read_frame`. Take them as `**reading` and pass them to `load_frame`."""
+    return _apply([*_CONTENT_OPTIONS, *_FILE_OPTIONS], command)
+
+
+def file_options(command: Command) -> Command:
+    """Like `frame_options`, for a command that has its own way to choose columns."""
+    return _apply(_FILE_OPTIONS, command)
+
+
+def load_counts(path: "str | Path", **reading: Any) -> "CountTable":
+    """Read a count table, and say on standard error what was read and what was set aside."""
+    from izidpy.io import read_counts
+    from izidpy.io.table import counted
+
+    table = read_counts(path, **reading)
+    samples, features = table.shape
+    click.echo(
+        f"Read {counted(features, 'feature')} (the file's {table.feature_axis}) "
+        f"in {counted(samples, 'sample')} from {path}",
+        err=True,
+    )
+    _show(table.set_aside)
+    return table
+
+
+def load_frame(path: "str | Path", **reading: Any) -> "pd.DataFrame":
+    """Read a plain table, and say on standard error what was set aside."""
+    from izidpy.io import read_frame
+
+    frame = read_frame(path, **reading)
+    _show(frame.attrs["set_aside"])
+    return frame
+
+
+def _show(notes: Sequence[str]) -> None:
+    for note in notes:
+        click.echo(note, err=True)

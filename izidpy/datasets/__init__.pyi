@@ -1,0 +1,3 @@
+from .otu import load_otu
+
+__all__ = ["load_otu"]

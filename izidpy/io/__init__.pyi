@@ -1,0 +1,20 @@
+from .limits import MAX_COUNT
+from .output import atomic_path, check_output
+from .r_format import RMatrix, RValue, from_r_bytes, to_r_bytes
+from .reading import read_counts, read_frame
+from .table import CountTable
+from .writers import write_table
+
+__all__ = [
+    "MAX_COUNT",
+    "CountTable",
+    "RMatrix",
+    "RValue",
+    "atomic_path",
+    "check_output",
+    "from_r_bytes",
+    "read_counts",
+    "read_frame",
+    "to_r_bytes",
+    "write_table",
+]

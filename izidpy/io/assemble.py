@@ -1,0 +1,247 @@
+"""The last steps of every reader: checking values and names, and turning samples into rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from izidpy.errors import InputError
+from izidpy.io import names
+from izidpy.io.cells import bad_count
+from izidpy.io.limits import MAX_COUNT, check_size
+from izidpy.io.request import Request, listed, option, quoted
+from izidpy.io.table import Axis, CountTable
+
+LARGE = 10_000_000  # values, from which memory matters more than convenience
+_SPARSE_SHARE = 0.3  # of cells that are not zero, below which a large table is kept sparse
+_CHUNK = 2**16
+_SPREADSHEET_DATE = re.compile(r"\d\d?-(Mar|Sep|Oct|Dec)|\d{4}-(03|09|10|12)-\d\d")
+
+
+@dataclass
+class Labelled:
+    """A dense or sparse matrix as its file has it, with the names of its rows and columns."""
+
+    values: Any
+    rows: Sequence[str]
+    columns: Sequence[str]
+    feature_axis: Axis = "rows"
+    fixed_by: str | None = None  # the format that leaves no choice of axis
+    advice: str = ""  # where in the file to look if these values are not counts
+
+    def fix_axis(self, axis: Axis, format_name: str) -> Self:
+        self.feature_axis, self.fixed_by = axis, format_name
+        return self
+
+    def drop(self, axis: Axis, positions: Sequence[int]) -> list[str]:
+        """Remove rows or columns, and return their names."""
+        labels = getattr(self, axis)
+        if len(positions):
+            kept = np.delete(np.arange(len(labels)), positions)
+            self.values = self.values[kept] if axis == "rows" else self.values[:, kept]
+            setattr(self, axis, [labels[at] for at in kept.tolist()])
+        return [labels[at] for at in positions]
+
+
+def numbered(length: int, axis: Axis, request: Request) -> list[str]:
+    """Names for rows or columns that have none."""
+    request.notes.append(f"The {axis} have no names, so they are numbered")
+    return [str(number + 1) for number in range(length)]
+
+
+def _integer_type(largest: int, size: int) -> type[np.signedinteger[Any]]:
+    return np.int32 if size >= LARGE and largest < 2**31 else np.int64
+
+
+def stack_blocks(blocks: Iterable[NDArray[Any]], *, large: bool) -> Any:
+    """Join runs of rows of counts. Those of a large table are made sparse as they come."""
+    kept: list[Any] = []
+    stored = cells = largest = 0
+    for block in blocks:
+        if not block.size:
+            continue
+        cells += block.size
+        top = int(block.max())
+        largest = max(largest, top)
+        block = block.astype(np.min_scalar_type(top) if top < 2**31 else np.int64, copy=False)
+        filled = np.count_nonzero(block) if large else block.size
+        kept.append(_sparse_rows(block) if filled < _SPARSE_SHARE * block.size else block)
+        stored += filled
+        check_size(0, 0, stored)
+    if not kept:
+        raise InputError("the table has no rows of counts.")
+    if stored < _SPARSE_SHARE * cells:
+        from scipy import sparse
+
+        parts = [_sparse_rows(each) if isinstance(each, np.ndarray) else each for each in kept]
+        return sparse.vstack(parts, format="csr", dtype=_integer_type(largest, stored))
+    check_size(0, 0, cells)
+    parts = [each if isinstance(each, np.ndarray) else each.toarray() for each in kept]
+    return np.concatenate(parts, dtype=_integer_type(largest, cells), casting="unsafe")
+
+
+def _sparse_rows(block: NDArray[Any]) -> Any:
+    """Several times quicker than SciPy's conversion, which goes through coordinates."""
+    from scipy import sparse
+
+    rows, width = block.shape
+    flat = np.flatnonzero(block != 0)
+    starts = np.searchsorted(flat, np.arange(rows + 1) * width).astype(np.int32)
+    indices = flat.astype(np.int32) % np.int32(width)
+    return sparse.csr_array((block.ravel()[flat], indices, starts), shape=block.shape)
+
+
+def plain_table(
+    values: Any, rows: Sequence[str] | None, columns: Sequence[str], corner: str, request: Request
+) -> Labelled:
+    """A table that people may have added totals to. `corner` heads the names of its rows."""
+    table = Labelled(values, rows or numbered(values.shape[0], "rows", request), columns)
+    request.set_aside("summary row", table.drop("rows", names.summary_rows(table.rows)))
+    if isinstance(table.values, np.ndarray):
+        for axis, matrix in (("rows", table.values), ("columns", table.values.T)):
+            if _ends_in_total(matrix):
+                (name,) = table.drop(axis, [len(matrix) - 1])  # type: ignore[arg-type]
+                request.notes.append(f"Set aside {quoted(name)}, the sum of the other {axis}")
+    if names.are_sequences(table.columns):
+        table.fix_axis("columns", "DADA2")
+    elif names.are_sequences(table.rows):
+        table.fix_axis("rows", "transposed DADA2")
+    elif names.is_sample_identifier(corner) and request.features is None:
+        table.feature_axis = "columns"
+        request.notes.append(f"Took the rows as samples, since {quoted(corner)} heads their names")
+    return table
+
+
+def _ends_in_total(matrix: NDArray[Any]) -> bool:
+    """Whether the last row is the sum of the others, with too many counts for that to be chance."""
+    if len(matrix) < 4 or matrix.shape[1] < 3 or matrix.dtype.kind not in "iu":
+        return False
+    last, others = matrix[-1], matrix[:-1]
+    if np.count_nonzero(last >= 10) < 3 or (others[:, :3].sum(axis=0) != last[:3]).any():
+        return False
+    return np.array_equal(others.sum(axis=0), last) and np.count_nonzero(others.any(axis=1)) > 2
+
+
+def assemble(table: Labelled, request: Request) -> CountTable:
+    """Check a table and turn it into samples × features."""
+    if table.values.shape != (len(table.rows), len(table.columns)):
+        raise InputError(
+            f"the matrix is {table.values.shape[0]:,} × {table.values.shape[1]:,}, but there are "
+            f"names for {len(table.rows):,} rows and {len(table.columns):,} columns."
+        )
+    _drop_ignored(table, request)
+    if 0 in table.values.shape:
+        raise InputError("the table has no samples or no features.")
+    axis = request.features or table.feature_axis
+    if table.fixed_by and axis != table.feature_axis:
+        raise InputError(
+            f"a {table.fixed_by} table has its features in {table.feature_axis}, not in {axis}. "
+            f"Leave out {option('features')}."
+        )
+    counts = _as_counts(table)
+    samples, features = table.rows, table.columns
+    if axis == "rows":
+        counts, samples, features = counts.T, features, samples
+    if not table.fixed_by:
+        _note_damage(counts, features, request)
+    return CountTable(
+        counts, _index(samples, "sample"), _index(features, "feature"), tuple(request.notes), axis
+    )
+
+
+def _drop_ignored(table: Labelled, request: Request) -> None:
+    ignore = {*request.ignore}
+    axes: tuple[Axis, ...] = ("rows", "columns") if ignore else ()
+    for axis in axes:
+        positions = [at for at, name in enumerate(getattr(table, axis)) if name in ignore]
+        dropped = table.drop(axis, positions)
+        request.set_aside(axis[:-1], dropped)
+        request.ignored.update(dropped)
+    if unknown := sorted(ignore - request.ignored):
+        raise InputError(f"{option('ignore')} names {listed(unknown)}, but no row or column does.")
+
+
+def _index(labels: Sequence[str], what: str) -> "pd.Index[str]":
+    distinct = {*labels}
+    if "" in distinct:
+        raise InputError(f"{what} number {labels.index('') + 1} has no name. Name it or remove it.")
+    if len(distinct) < len(labels):
+        repeated = [name for name, times in Counter(labels).items() if times > 1]
+        first, second, *_ = (at + 1 for at, name in enumerate(labels) if name == repeated[0])
+        raise InputError(
+            f"there are duplicate {what} names: {listed(repeated)} (first as {what}s {first} and "
+            f"{second}). Make them unique or add up their counts; if another column has unique "
+            f"names, choose it with {option('id_column')}."
+        )
+    return pd.Index(labels, name=what)
+
+
+def _note_damage(counts: Any, features: Sequence[str], request: Request) -> None:
+    """Note signs of earlier damage that do not prove it."""
+    if dates := [*filter(_SPREADSHEET_DATE.fullmatch, features)]:
+        request.notes.append(f"A spreadsheet may have turned names into dates: {listed(dates)}")
+    if len(features) > 1 and counts.shape[0] > 2 and counts[:1].sum() in (100, 10**6):
+        totals = counts.sum(axis=1)
+        if (totals == totals[0]).all():
+            request.notes.append(
+                f"Every sample sums to {totals[0]:,}. Rarefied counts can be fitted, but rounded "
+                "relative abundances cannot"
+            )
+
+
+def first_bad_value(flat: NDArray[Any]) -> int | None:
+    """The position of the first value that is not a count."""
+    if flat.dtype.kind in "biu" and flat.min(initial=0) >= 0 and flat.max(initial=0) <= MAX_COUNT:
+        return None
+    for start in range(0, len(flat), _CHUNK):
+        chunk = flat[start : start + _CHUNK]
+        if chunk.dtype.kind == "f":
+            chunk = chunk.astype(np.promote_types(chunk.dtype, np.float32), copy=False)
+            good = (chunk >= 0) & (chunk <= MAX_COUNT) & (chunk == np.rint(chunk))
+        else:
+            good = (chunk >= 0) & (chunk <= MAX_COUNT)
+        if not good.all():
+            return start + int(good.argmin())
+    return None
+
+
+def refuse_value(value: Any, row: str, column: str, advice: str = "") -> InputError:
+    """The error for a stored value that is not a count."""
+    error = bad_count(None, "NA") if np.isnan(value) else bad_count(value.item(), str(value))
+    return InputError(f"row {quoted(row)}, column {quoted(column)} {error} {advice}".rstrip())
+
+
+def _as_counts(table: Labelled) -> Any:
+    values = table.values
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"the matrix holds {values.dtype} values, not counts.")
+    if isinstance(values, np.ndarray):
+        order: Any = "F" if values.flags.f_contiguous else "C"
+        flat = values.ravel(order)
+    else:
+        values.check_format()  # indices out of range would corrupt memory later
+        flat = values.data
+    if (bad := first_bad_value(flat)) is not None:
+        if isinstance(values, np.ndarray):
+            row, column = map(int, np.unravel_index(bad, values.shape, order))
+        else:
+            outer = int(np.searchsorted(values.indptr, bad, side="right")) - 1
+            inner = int(values.indices[bad])
+            row, column = (outer, inner) if values.format == "csr" else (inner, outer)
+        raise refuse_value(flat[bad], table.rows[row], table.columns[column], table.advice)
+    dtype = _integer_type(int(flat.max(initial=0)), flat.size)
+    if isinstance(values, np.ndarray):
+        return values.astype(dtype, copy=False)
+    from scipy import sparse
+
+    layout = sparse.csr_array if values.format == "csr" else sparse.csc_array
+    counts = layout((flat.astype(dtype, copy=False), values.indices, values.indptr), values.shape)
+    counts.sum_duplicates()
+    if not counts.data.all():
+        counts.eliminate_zeros()
+    return counts

@@ -1,0 +1,94 @@
+"""What the text of one cell means."""
+
+import re
+from decimal import Decimal
+
+from izidpy.errors import InputError
+from izidpy.io.limits import MAX_COUNT
+from izidpy.io.request import option, quoted
+
+MISSING = frozenset(
+    ["", ".", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null"]
+)
+# In a column of counts these stand for a value too, so they do not make it a column of text.
+_PLACEHOLDER = re.compile(r"[-–—?]+|n\.?[ad]\.?|none|missing|[+-]?inf|#[A-Z/0]+[!?]|#+|<\d+", re.I)
+_NUMBER_LIKE = re.compile(r"[+\-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:[eE][+-]?\d+)? ?%?", re.ASCII)
+_PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,4})?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class BadCell(InputError):
+    """A cell that cannot be read. Whoever knows where it is puts the place before the message."""
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number in anyone's notation, readable or not."""
+    return cell.isdecimal() or _NUMBER_LIKE.fullmatch(cell) is not None
+
+
+def is_text(cell: str) -> bool:
+    """Whether the cell is neither a number nor a stand-in for one."""
+    return not (cell in MISSING or is_number(cell) or _PLACEHOLDER.fullmatch(cell))
+
+
+def has_leading_zero(cell: str) -> bool:
+    """Whether the cell is a code such as 007, which no program writes for a number."""
+    return cell[:1] == "0" and cell[1:2].isdecimal()
+
+
+def may_be_thousands(cell: str) -> bool:
+    """Whether the cell is like 1,234 or 1.234: a thousand in some countries and one in others."""
+    return _EITHER_WAY.fullmatch(cell) is not None
+
+
+def to_number(cell: str, thousands: str | None = None) -> Decimal | None:
+    """The cell's exact value, or None. A lone comma or point is decimal unless `thousands`."""
+    cell = cell.replace("−", "-")
+    grouped = _GROUPED.fullmatch(cell)
+    if grouped and (grouped[1] == thousands or not may_be_thousands(cell)):
+        cell = cell.replace(grouped[1], "")
+    cell = cell.replace(",", ".")
+    return Decimal(cell) if _PLAIN.fullmatch(cell) else None
+
+
+def ambiguous_number(cell: str) -> BadCell:
+    """The error for a cell of which `may_be_thousands` holds."""
+    return BadCell(
+        f"is {cell}, where {cell[-4]!r} may separate thousands or decimals. If thousands, say so "
+        f"with {option('thousands')}."
+    )
+
+
+def to_count(cell: str, thousands: str | None, *, fixed_decimals: bool) -> int:
+    """The count in a cell. `fixed_decimals` says that the table writes even 0 as 0.000."""
+    if cell in MISSING:
+        raise bad_count(None, cell)
+    if may_be_thousands(cell) and not thousands and not fixed_decimals:
+        raise BadCell(f"{ambiguous_number(cell)} {_RAW_READS}")
+    number = to_number(cell.removesuffix("%").rstrip(), thousands)
+    if number is None:
+        raise BadCell(
+            f"is {quoted(cell)}, which is not a count. Correct it or, if the column is not counts, "
+            f"leave it out with {option('ignore')}."
+        )
+    if cell.endswith("%") or not 0 <= number <= MAX_COUNT or number != int(number):
+        raise bad_count(number, cell)
+    return int(number)
+
+
+_RAW_READS = "Relative abundances and normalised values cannot be fitted: pass the raw counts."
+
+
+def bad_count(value: Decimal | float | None, shown: str) -> BadCell:
+    """Say why a value, which the file shows as `shown`, is not a count."""
+    if value is None:
+        return BadCell(
+            f"is {f'missing ({shown})' if shown else 'empty'}. Write 0 if nothing was counted, or "
+            f"leave out its row or column with {option('ignore')}."
+        )
+    if value < 0:
+        return BadCell(f"is {shown}, but counts cannot be negative. {_RAW_READS}")
+    if value > MAX_COUNT:
+        return BadCell(f"is {shown[:40]}, but the largest count accepted is 2**53 = {MAX_COUNT:,}.")
+    return BadCell(f"is {shown}, but counts must be whole numbers. {_RAW_READS}")

@@ -1,0 +1,102 @@
+"""Decides which column of a table names its rows, which hold counts, and which are set aside."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from izidpy.errors import InputError
+from izidpy.io import names
+from izidpy.io.cells import has_leading_zero, is_number, is_text
+from izidpy.io.request import Request, choose, option, quoted
+
+FirstCells = Callable[[int], Sequence[str]]  # the first cells of a column, as text
+
+
+@dataclass(frozen=True)
+class Roles:
+    identifier: int | None
+    counts: list[int]
+    blank: list[int]  # no name and, so far, no cells
+
+
+def _is_text_column(cells: Sequence[str]) -> bool:
+    return not any(map(is_number, cells)) and any(map(is_text, cells))
+
+
+def _are_row_numbers(cells: Sequence[str]) -> bool:
+    return any([*cells] == [str(at + start) for at in range(len(cells))] for start in (0, 1))
+
+
+def assign_roles(header: Sequence[str], first_cells: FirstCells, request: Request) -> Roles:
+    """Give each column its role, and note those that are set aside."""
+    blank = [at for at, name in enumerate(header) if not name and not any(first_cells(at))]
+    candidates = sorted({*range(len(header))} - {*blank})
+    identifier = _find_identifier(header, candidates, first_cells, request)
+    ignore = {*request.ignore}
+    counts, aside = [], []
+    for at in candidates:
+        name = header[at]
+        if at == identifier:
+            continue
+        if name in ignore:
+            request.ignored.add(name)
+        elif at == candidates[0] and names.is_unnamed(name) and _are_row_numbers(first_cells(at)):
+            name = name or "row numbers"
+        elif not names.is_annotation(name) and not _is_text_column(first_cells(at)):
+            counts.append(at)
+            continue
+        aside.append(name or f"column {at + 1}")
+    if not counts:
+        raise InputError(
+            "no column holds counts. If the columns were not told apart, name the separator with "
+            f"{option('delimiter')}."
+        )
+    request.set_aside("column", aside)
+    return Roles(identifier, counts, blank)
+
+
+def _find_identifier(
+    header: Sequence[str], candidates: list[int], first_cells: FirstCells, request: Request
+) -> int | None:
+    if request.id_column is not None:
+        if request.id_column.lower() == "none" and request.id_column not in header:
+            return None
+        return header.index(choose(header, request.id_column, "column", "id_column"))
+    if not candidates:
+        return None
+
+    def is_distinct(at: int) -> bool:
+        return len({*first_cells(at)}) == len(first_cells(at))
+
+    first, *others = [at for at in candidates if header[at] not in request.ignore] or candidates
+    name, cells = header[first], first_cells(first)
+    later = (
+        at
+        for at in others[:12] + others[-12:]
+        if names.is_identifier(header[at]) and is_distinct(at)
+    )
+    if names.is_unnamed(name) and (any(header) or is_distinct(first)):
+        if others and _are_row_numbers(cells):  # written by R or pandas beside the real names
+            second = others[0]
+            is_names = _is_text_column(first_cells(second)) and is_distinct(second)
+            if is_names or (names.is_identifier(header[second]) and is_distinct(second)):
+                return second
+        if any(header) or _are_row_numbers(cells) or any(map(is_text, cells)):
+            return first
+    if names.is_identifier(name):
+        return first
+    if names.is_annotation(name):
+        return next(later, first if is_distinct(first) or _is_text_column(cells) else None)
+    if any(is_text(cell) or has_leading_zero(cell) for cell in cells):
+        return first if is_distinct(first) else next(later, first)
+    named_later = next(later, None)
+    if named_later is not None:
+        return named_later
+    like_the_next = bool(others) and (
+        names.are_alike(name, header[others[0]]) or names.are_sequences([name])
+    )
+    if not others or like_the_next or not is_distinct(first) or not all(map(str.isdecimal, cells)):
+        return None
+    raise InputError(
+        f"the first column, {quoted(name)}, holds numbers, which may be names or counts. With "
+        f'{option("id_column")}, give its name if it names the rows, or "none" if it is counts.'
+    )

@@ -1,0 +1,84 @@
+"""What the name of a row or column says about it."""
+
+import re
+from collections.abc import Sequence
+
+
+def _pattern(*alternatives: str) -> re.Pattern[str]:
+    """Match whole names in any letter case; a space stands for any punctuation or none."""
+    joined = "|".join(alternatives).replace(" ", r"[\W_]*")
+    return re.compile(rf"[\W_]*(?:{joined})[\W_]*", re.IGNORECASE)
+
+
+_SAMPLE = "(x )?(sample|specimen|subject|patient|participant|barcode|cell|library)s?"
+_FEATURE = "(x )?(otu|asv|zotu|feature|gene|transcript|taxon|taxa|tax|probe|peak|clade|entrez)s?"
+_SUFFIX = "( (id|name|no|nr|number|code)s?)?"
+_SAMPLE_ID = _pattern(_SAMPLE + _SUFFIX)
+_IDENTIFIER = _pattern(
+    _SAMPLE + _SUFFIX,
+    _FEATURE + _SUFFIX,
+    r"id|.*[\W_]id|.*(?-i:[a-z]I[Dd])|name|identifier|accession|seqn|entrez gene( id)?",
+)
+# What pandas and R call a column of row names that had no name.
+_UNNAMED = _pattern("", "x|index|row|row names?|rn|unnamed 0|index level 0", r"\.\.\.1")
+_TOTAL = (
+    "(grand |sub |row |col |column )?(total|sum)s?( (read|count)s?)?|(row |col )?means?|average"
+    "|median|library size|lib size"
+)
+_SUMMARY = _pattern(
+    _TOTAL,
+    "(?-i:__)(no feature|ambiguous.*|too low aqual|not aligned|alignment not unique)",  # HTSeq
+    "no_feature|too_low_aqual|not_aligned|alignment_not_unique",  # HTSeq before 0.5.4
+    "n_(unmapped|multimapping|nofeature|ambiguous)",  # STAR
+)
+_ANNOTATION = _pattern(
+    _TOTAL,
+    "taxonomy( (id|lvl))?|(consensus )?lineage|confidence|(ncbi )?tax(on)? id|(tax )?rank",
+    "domain|(super )?kingdom|phylum|class|order|family|genus|species|strain|sequence",
+    "chr|chrom|chromosome|seqnames?|(chrom |gene )?(start|end|stop)|strand|pos|position|width",
+    "(gene |transcript |effective |eff |exon )?length|gc( content)?",
+    "(gene )?(id|name|symbol|type|biotype|description)|entrez( gene)?( id)?",
+    "(sample|subject|patient|otu|asv|feature|transcript) id|unnamed 0",
+    "age|sex|gender|bmi|batch|group|condition|treatment|replicate|time( point)?|(read )?depth",
+)
+_SEQUENCE = re.compile("[ACGTN]{30,}", re.IGNORECASE)  # longer than any cell barcode
+
+
+def is_identifier(name: str) -> bool:
+    """Whether a column with this name holds names."""
+    return len(name) < 60 and _IDENTIFIER.fullmatch(name) is not None
+
+
+def is_sample_identifier(name: str) -> bool:
+    """Whether a column with this name holds the names of samples."""
+    return _SAMPLE_ID.fullmatch(name) is not None
+
+
+def is_unnamed(name: str) -> bool:
+    """Whether this is no name, or one that software makes up for row names."""
+    return _UNNAMED.fullmatch(name) is not None
+
+
+def is_annotation(name: str) -> bool:
+    """Whether a column with this name is never counts, even if it holds whole numbers."""
+    return _ANNOTATION.fullmatch(name) is not None
+
+
+def summary_rows(names: Sequence[str]) -> list[int]:
+    """The positions of totals and of the counters that aligners add."""
+    # No such name ends in a digit, as most feature names do.
+    return [
+        position
+        for position, name in enumerate(names)
+        if not name[-1:].isdecimal() and _SUMMARY.fullmatch(name)
+    ]
+
+
+def are_sequences(names: Sequence[str]) -> bool:
+    """Whether the names are DNA sequences, as DADA2 names its features."""
+    return bool(names) and all(map(_SEQUENCE.fullmatch, names))
+
+
+def are_alike(first: str, second: str) -> bool:
+    """Whether two names differ only in their numbers, as S1 and S2 do."""
+    return first != second and re.sub(r"\d+", "0", first) == re.sub(r"\d+", "0", second)

@@ -1,0 +1,282 @@
+"""The two ways in, which hand each file to the reader of its format."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from izidpy.errors import InputError, MissingDependencyError, import_optional
+from izidpy.io import biom_tables, mothur, r_tables, single_cell
+from izidpy.io.assemble import Labelled, assemble
+from izidpy.io.frames import as_text as cell_text
+from izidpy.io.frames import frame_counts, grid_to_frame, labelled_frame
+from izidpy.io.grid import Grid, find_grid
+from izidpy.io.limits import check_bytes, check_size
+from izidpy.io.output import PathLike
+from izidpy.io.request import Request, listed
+from izidpy.io.source import decompressed, format_of, in_memory, open_binary, read_text, read_whole
+from izidpy.io.table import Axis, CountTable
+from izidpy.io.text_counts import read_text_counts
+from izidpy.io.workbook import read_sheet
+
+_GRID_OPTIONS = ("id_column", "header_line", "thousands", "label")
+
+
+def read_counts(
+    path: PathLike,
+    *,
+    features: Axis | None = None,
+    layer: str | None = None,
+    label: str | None = None,
+    sheet: str | int | None = None,
+    id_column: str | None = None,
+    ignore: Sequence[str] = (),
+    delimiter: str | None = None,
+    header_line: int | None = None,
+    thousands: str | None = None,
+    encoding: str | None = None,
+) -> CountTable:
+    """Read a table of counts as a pipeline, R, pandas or a spreadsheet wrote it.
+
+    The format is told from the contents: delimited text (QIIME, mothur, DADA2, featureCounts and
+    HTSeq tables among them), xlsx, Parquet, rds, rda, BIOM, qza, h5ad or Cell Ranger's output.
+
+    Parameters
+    ----------
+    path : path-like
+        A file, compressed or not, or a Cell Ranger folder.
+    features : {"rows", "columns"}, optional
+        Where the features are in the file. By default, where its format puts them; else in columns
+        if the rows' names are headed "sample" or the like; else in rows.
+    layer : str, optional
+        A layer of an .h5ad file ("X" by default, or "raw"), or a Cell Ranger feature type.
+    label : str, optional
+        The label of a mothur file that has several, such as "0.03".
+    sheet : str or int, optional
+        A workbook's sheet, by name or counting from 1, or an object of an .rda file.
+    id_column : str, optional
+        The column that names the rows, or "none".
+    ignore : sequence of str, optional
+        Names of further rows or columns that are not counts.
+    delimiter, encoding : str, optional
+        Those of a text file, where they are not found rightly.
+    header_line : int, optional
+        The header's line, counting from 1, or 0 if there is none.
+    thousands : {",", "."}, optional
+        The mark that separates thousands, if the file has one.
+
+    Returns
+    -------
+    CountTable
+        Samples × features. Its `set_aside` says what was not counted.
+
+    Raises
+    ------
+    InputError
+        If the file is ambiguous or is not counts. The message names the place and the way out.
+
+    Examples
+    --------
+    >>> from izidpy import read_counts
+    >>> path = getfixture("tmp_path") / "otus.csv"
+    >>> _ = path.write_text("OTU;gut;skin;taxonomy\\n007;0;12;Bacilli\\n008;3;0;Clostridia\\n")
+    >>> table = read_counts(path)
+    >>> table
+    CountTable(2 samples × 2 features, dense)
+      Set aside column: 'taxonomy'
+    >>> table.to_frame()
+    feature  007  008
+    sample
+    gut        0    3
+    skin      12    0
+    """
+    request = Request(
+        features,
+        layer,
+        label,
+        sheet,
+        id_column,
+        ignore,
+        delimiter,
+        header_line,
+        thousands,
+        encoding,
+    )
+    with _reading(path) as file:
+        return assemble(_read_labelled(file, request), request)
+
+
+def read_frame(
+    path: PathLike,
+    *,
+    sheet: str | int | None = None,
+    id_column: str | None = None,
+    ignore: Sequence[str] = (),
+    as_text: bool = False,
+    delimiter: str | None = None,
+    header_line: int | None = None,
+    thousands: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Read any plain table with a header: delimited text, xlsx, Parquet, rds or rda.
+
+    A column of text becomes numbers only if nothing is lost by it, so 007 stays "007", and so does
+    every column with a name such as "id" or "sample". Empty cells, NA and the like are missing.
+
+    Parameters
+    ----------
+    path : path-like
+        A file, compressed or not.
+    id_column : str, optional
+        A column to make the index, as text. Row names that R or pandas wrote are the index anyway.
+    ignore : sequence of str, optional
+        Columns to leave out.
+    as_text : bool, default False
+        Keep every column as text.
+    sheet, delimiter, header_line, thousands, encoding : optional
+        As for `read_counts`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Its ``attrs["set_aside"]`` notes titles and comments that were skipped.
+
+    Examples
+    --------
+    >>> from izidpy.io import read_frame
+    >>> path = getfixture("tmp_path") / "depths.tsv"
+    >>> _ = path.write_text("Run 4\\n\\nsample\\tdepth\\n007\\t1200\\n008\\tNA\\n")
+    >>> read_frame(path).to_dict("list")
+    {'sample': ['007', '008'], 'depth': [1200, None]}
+    """
+    request = Request(
+        sheet=sheet,
+        id_column=id_column,
+        ignore=ignore,
+        delimiter=delimiter,
+        header_line=header_line,
+        thousands=thousands,
+        encoding=encoding,
+    )
+    with _reading(path) as file, _opened(file) as (stream, kind):
+        if kind in ("text", "workbook"):
+            grid = _read_grid(stream, kind, request, counts=False)
+            return labelled_frame(grid_to_frame(grid, request, as_text=as_text), request)
+        if kind == "r":
+            request.allow("an R file", "sheet", "id_column")
+            frame = r_tables.read_r_frame(read_whole(stream), request)
+        elif kind == "parquet":
+            frame = _read_parquet(stream, request)
+        else:
+            raise InputError("this is not a plain table. Give CSV, TSV, xlsx, Parquet or rds.")
+        if as_text:
+            texts = frame.astype(object).map(lambda value: cell_text(value) or None)
+            frame = texts.astype("string")
+        return labelled_frame(frame, request)
+
+
+@contextmanager
+def _reading(path: PathLike) -> Iterator[Path]:
+    """Give every failure the file's name, and one type."""
+    file = Path(path).expanduser()
+    try:
+        yield file
+    except (MissingDependencyError, MemoryError, Warning):
+        raise
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error.__cause__
+    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        raise InputError(f"{file}: {error.strerror}. Check the path.") from error
+    except Exception as error:  # each format's library has its own types for a damaged file
+        raise InputError(
+            f"{file}: the file is damaged, cut short or not a table ({type(error).__name__}: "
+            f"{error}). Export or copy it again."
+        ) from error
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[IO[bytes], str]]:
+    """The table's bytes and their format, from inside any compression or archive."""
+    with open_binary(path) as stream:
+        kind = format_of(stream)
+        if kind != "zip":
+            yield stream, kind
+            return
+        archive = zipfile.ZipFile(stream)
+        members = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not member.filename.startswith("__MACOSX/")
+        ]
+        member_names = [member.filename for member in members]
+        if biom_tables.is_artifact(archive):
+            yield biom_tables.open_artifact(archive), "hdf5"
+            return
+        check_bytes(sum(member.file_size for member in members))
+        if {"[Content_Types].xml", "mimetype"} & {*member_names}:
+            stream.seek(0)
+            yield stream, "workbook"
+        elif len(members) == 1:
+            inner = decompressed(in_memory(archive.open(members[0])))
+            yield inner, format_of(inner).replace("zip", "workbook")
+        else:
+            raise InputError(f"the archive holds {listed(member_names) or 'nothing'}. Unpack it.")
+
+
+def _read_labelled(path: Path, request: Request) -> Labelled:
+    if path.is_dir() or path.name.lower().endswith((".mtx", ".mtx.gz")):
+        path.stat()
+        return single_cell.read_tenx_folder(path, request)
+    with _opened(path) as (stream, kind):
+        match kind:
+            case "hdf5":
+                return _read_hdf5(stream, request)
+            case "json":
+                return biom_tables.read_biom_json(stream, request)
+            case "mtx":
+                return single_cell.read_tenx_folder(path, request)
+            case "parquet":
+                return frame_counts(_read_parquet(stream, request), request)
+            case "r":
+                request.allow("an R file", "sheet", "id_column")
+                return r_tables.read_r_counts(read_whole(stream), request)
+        grid = _read_grid(stream, kind, request, counts=True)
+    if mothur.is_shared(grid):
+        return mothur.read_shared(grid, request)
+    if request.label is not None:
+        request.allow("this table, which is not mothur's", "sheet", "delimiter", "encoding")
+    return read_text_counts(grid, request, stem=Path(path.name.removesuffix(".gz")).stem)
+
+
+def _read_grid(stream: IO[bytes], kind: str, request: Request, *, counts: bool) -> Grid:
+    if kind == "workbook":
+        request.allow("a workbook", "sheet", *_GRID_OPTIONS)
+        return find_grid(read_sheet(stream, request), request, counts=counts, is_sheet=True)
+    request.allow("a text file", "delimiter", "encoding", *_GRID_OPTIONS)
+    return find_grid(read_text(stream, request), request, counts=counts)
+
+
+def _read_parquet(stream: IO[bytes], request: Request) -> pd.DataFrame:
+    request.allow("a Parquet file", "id_column")
+    parquet = import_optional("pyarrow.parquet", extra="formats", purpose="Reading Parquet")
+    file = parquet.ParquetFile(stream)
+    check_size(file.metadata.num_rows, file.metadata.num_columns)
+    frame: pd.DataFrame = file.read(use_threads=False).to_pandas()
+    if frame.index.name is not None:  # pandas stores consecutive names as only a range
+        frame.index = pd.Index(frame.index.to_numpy(), name=frame.index.name)
+    return frame
+
+
+def _read_hdf5(stream: IO[bytes], request: Request) -> Labelled:
+    h5py = import_optional("h5py", extra="formats", purpose="Reading an HDF5 file")
+    with h5py.File(getattr(stream, "name", stream), "r") as file:
+        if "observation" in file and "sample" in file:
+            return biom_tables.read_biom_hdf5(file, request)
+        if "obs" in file and "var" in file:
+            return single_cell.read_h5ad(file, request)
+        if any(f"{name}/barcodes" in file for name in file):
+            return single_cell.read_tenx_hdf5(file, request)
+    raise InputError("this HDF5 file is not a BIOM table, an .h5ad file or Cell Ranger's.")

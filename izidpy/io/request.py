@@ -1,0 +1,87 @@
+"""What the caller asked of a reader, and the wording that readers share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from izidpy.errors import InputError
+from izidpy.io.table import Axis
+
+_TEXT_OPTIONS = ("delimiter", "encoding")
+_GRID_OPTIONS = ("header_line", "thousands")
+_FORMAT_OPTIONS = ("layer", "label", "sheet", "id_column", *_TEXT_OPTIONS, *_GRID_OPTIONS)
+
+
+@dataclass
+class Request:
+    """The options of one call to a reader, which also collects the notes for its caller."""
+
+    features: Axis | None = None
+    layer: str | None = None
+    label: str | None = None
+    sheet: str | int | None = None
+    id_column: str | None = None
+    ignore: Sequence[str] = ()
+    delimiter: str | None = None
+    header_line: int | None = None
+    thousands: str | None = None
+    encoding: str | None = None
+    notes: list[str] = field(default_factory=list)
+    ignored: set[str] = field(default_factory=set)  # the names in `ignore` that were found
+
+    def __post_init__(self) -> None:
+        if self.features not in (None, "rows", "columns"):
+            raise InputError(f'features is {self.features!r}, but it must be "rows" or "columns".')
+        self.ignore = [self.ignore] if isinstance(self.ignore, str) else [*map(str, self.ignore)]
+        if self.delimiter is not None:
+            spelled = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+            self.delimiter = spelled.get(self.delimiter.lower(), self.delimiter)
+            if self.delimiter not in {*"\t ,;|:^~"}:
+                raise InputError(
+                    f"delimiter is {self.delimiter!r}, but it must be tab, space or one of ,;|:^~"
+                )
+        if self.thousands not in (None, ",", "."):
+            raise InputError(f'thousands is {self.thousands!r}, but it must be "," or ".".')
+        line = self.header_line
+        if line is not None and (not isinstance(line, int) or line < 0):
+            raise InputError(f"header_line is {line!r}, but it must be a line number, or 0.")
+
+    def allow(self, kind: str, *names: str) -> None:
+        """Refuse the options that this kind of file would silently ignore."""
+        for name in _FORMAT_OPTIONS:
+            if name not in names and getattr(self, name) is not None:
+                raise InputError(f"{option(name)} does not apply to {kind}. Leave it out.")
+
+    def set_aside(self, what: str, names: Sequence[str]) -> None:
+        """Note that `names`, each of which is a `what`, were not counted."""
+        if names:
+            self.notes.append(f"Set aside {what}{'s' * (len(names) > 1)}: {listed(names)}")
+
+
+def option(name: str) -> str:
+    """An option, as the command and Python spell it."""
+    return f"--{name.replace('_', '-')} ({name}= in Python)"
+
+
+def quoted(text: object) -> str:
+    """Text from a file, made short and printable."""
+    text = str(text)
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
+def listed(names: Sequence[object], most: int = 12) -> str:
+    """The first few names, and how many more there are."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + rest
+
+
+def choose(names: Sequence[str], wanted: str | int | None, what: str, name: str) -> str:
+    """The one of `names` that option `name` asks for, in any letter case, or the only one."""
+    if wanted is None and len(names) == 1:
+        return names[0]
+    if str(wanted) in names:
+        return str(wanted)
+    alike = [each for each in names if each.strip().casefold() == str(wanted).strip().casefold()]
+    if wanted is not None and len(alike) == 1:
+        return alike[0]
+    problem = f"there are several {what}s" if wanted is None else f"there is no {what} {wanted!r}"
+    raise InputError(f"{problem}. With {option(name)}, choose one of: {listed(names, 30)}.")

@@ -1,0 +1,101 @@
+"""Opens a file, undoes its compression, and tells its format from its first bytes."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from izidpy.errors import InputError
+from izidpy.io.limits import check_bytes
+from izidpy.io.request import Request, option
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_SIGNATURES = {
+    "hdf5": rb"\x89HDF",
+    "zip": rb"PK(\x03\x04|\x05\x06)",
+    "workbook": rb"\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1[\x00-\x08\x15]",
+    "r": rb"RD[XAB][23]\r?\n|[XB]\n[\x00\x02\x03]|A\r?\n[23]\r?\n\d{6}\r?\n",
+    "json": rb'(\xef\xbb\xbf)?\s*\{\s*"',
+    "mtx": rb"%%MatrixMarket",
+}
+# What R, pandas and spreadsheets write. Among all encodings, a few accents are too little to go by.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def open_binary(path: Path) -> IO[bytes]:
+    """The file as a seekable stream. A pipe or a compressed file is read into memory."""
+    stream: IO[bytes] = path.open("rb")
+    return decompressed(stream if stream.seekable() else in_memory(stream))
+
+
+def decompressed(stream: IO[bytes]) -> IO[bytes]:
+    """The stream itself or, if it is compressed, its contents."""
+    start = _start(stream)
+    for signature, decompress in _DECOMPRESSORS.items():
+        if re.match(signature, start):
+            with stream:
+                return in_memory(decompress(stream))
+    return stream
+
+
+def in_memory(stream: IO[bytes]) -> IO[bytes]:
+    """Read a stream of unknown length, up to the limit, and close it."""
+    contents = io.BytesIO()
+    with stream:
+        while block := stream.read(2**22):
+            check_bytes(contents.tell() + len(block))
+            contents.write(block)
+    contents.seek(0)
+    return contents
+
+
+def _start(stream: IO[bytes]) -> bytes:
+    start = stream.read(64)
+    stream.seek(0)
+    return start
+
+
+def format_of(stream: IO[bytes]) -> str:
+    """A key of `_SIGNATURES`, or "text"."""
+    start = _start(stream)
+    return next((name for name, magic in _SIGNATURES.items() if re.match(magic, start)), "text")
+
+
+def read_whole(stream: IO[bytes]) -> bytes:
+    """All the bytes of a seekable stream, up to the limit."""
+    check_bytes(stream.seek(0, io.SEEK_END))
+    stream.seek(0)
+    return stream.read()
+
+
+def read_text(stream: IO[bytes], request: Request) -> io.TextIOWrapper:
+    """The stream's text, with every kind of line end as a newline."""
+    import charset_normalizer
+
+    data = read_whole(stream)
+    try:
+        named = request.encoding and [codecs.lookup(request.encoding).name]
+    except LookupError:
+        raise InputError(f"there is no encoding called {request.encoding!r}.") from None
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=named or _ENCODINGS, threshold=10, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(
+            f"this is not {request.encoding or 'UTF-8, UTF-16 or Windows-1252'} text, nor a known "
+            f"table format. If it is text, name its encoding with {option('encoding')}."
+        )
+    if match.encoding == "cp1252" and not named and not data.isascii():
+        request.notes.append(f"Read as Windows-1252. If names look wrong, use {option('encoding')}")
+    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return io.TextIOWrapper(io.BytesIO(data), encoding=encoding)

@@ -1,0 +1,68 @@
+"""The count table that every reader returns."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+Axis = Literal["rows", "columns"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CountTable:
+    """Counts of features in samples, with their names.
+
+    Attributes
+    ----------
+    counts : numpy.ndarray or scipy.sparse array
+        Integers, samples × features. Sparse if the file was, or if it is large and mostly zeros.
+    samples, features : pandas.Index
+        Unique names, as text.
+    set_aside : tuple of str
+        What the file holds that was not counted, and anything that was assumed in reading it.
+    feature_axis : {"rows", "columns"}
+        Where the features were in the file.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> from izidpy import CountTable
+    >>> table = CountTable(np.array([[0, 3]]), pd.Index(["gut"]), pd.Index(["007", "008"]))
+    >>> table
+    CountTable(1 sample × 2 features, dense)
+    >>> int(table.to_frame().loc["gut", "008"])
+    3
+    """
+
+    counts: Any
+    samples: "pd.Index[str]"
+    features: "pd.Index[str]"
+    set_aside: tuple[str, ...] = ()
+    feature_axis: Axis = "columns"
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of samples and of features."""
+        return len(self.samples), len(self.features)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The counts as a samples × features frame, with sparse columns if they are sparse."""
+        index, columns = pd.Index(self.samples), pd.Index(self.features)
+        if isinstance(self.counts, np.ndarray):
+            return pd.DataFrame(self.counts, index=index, columns=columns, copy=True)
+        frame: pd.DataFrame = pd.DataFrame.sparse.from_spmatrix(  # type: ignore[attr-defined]
+            self.counts, index=index, columns=columns
+        )
+        return frame
+
+    def __repr__(self) -> str:
+        samples, features = self.shape
+        storage = "dense" if isinstance(self.counts, np.ndarray) else "sparse"
+        size = f"{counted(samples, 'sample')} × {counted(features, 'feature')}"
+        return "\n  ".join([f"CountTable({size}, {storage})", *self.set_aside])
+
+
+def counted(number: int, noun: str) -> str:
+    """For example "1 row" or "2,000 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
