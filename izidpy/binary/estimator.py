@@ -1,0 +1,211 @@
+"""What the three estimators share: scikit-learn's contract, labels and scoring."""
+
+import warnings
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from izidpy._seeds import stream
+from izidpy.binary.arguments import whole_number
+from izidpy.binary.linalg import check_shorter_side, one_blas_thread
+from izidpy.binary.table import Array, Table, TableLike, read_deficits
+from izidpy.errors import InputError, IzidpyWarning
+
+_SCORING_ROUNDS = 10
+
+
+class DeficitTransformer(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """Compresses each person's deficits into a few scores, and expands them again."""
+
+    _score_prefix: ClassVar[str]
+    n_components: int
+    components_: Array
+    prevalence_: Array
+
+    @abstractmethod
+    def _fit(self, table: Table, k: int) -> None:
+        """Set `components_` and `prevalence_`, which is NaN for an item never observed."""
+
+    @abstractmethod
+    def _encode(self, cells: Array) -> Array:
+        """The scores of a dense block of rows."""
+
+    @abstractmethod
+    def _predictor(self, scores: Array) -> Array:
+        """The reconstruction on the scale where it is linear in the scores."""
+
+    @abstractmethod
+    def _loss(self, cells: Array, predictor: Array) -> Array:
+        """Each cell's loss."""
+
+    def _response(self, predictor: Array) -> Array:
+        return predictor
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_components_")
+
+    def fit(self, X: TableLike, y: object = None) -> Self:
+        """Learn the components.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix, people × items
+            0, 1 or missing.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        self.__dict__.pop("n_components_", None)  # a failed refit must not pass for a fit
+        table = read_deficits(X)
+        self._match_columns(X, table, reset=True)
+        with one_blas_thread():
+            self._fit_table(table)
+        unseen = table.items[np.isnan(self.prevalence_)]
+        if len(unseen):
+            warnings.warn(
+                f"Nobody has a value for {len(unseen)} item(s), which get no loadings and no "
+                f"reconstruction: {', '.join(map(repr, unseen[:10].tolist()))}.",
+                IzidpyWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def _fit_table(self, table: Table) -> Self:
+        k = whole_number(self.n_components, "n_components")
+        check_shorter_side(table.shape)
+        if k > min(table.shape):
+            raise InputError(
+                f"n_components is {k}, but a table with n_samples={table.shape[0]} and "
+                f"n_features={table.shape[1]} has at most {min(table.shape)}. Ask for fewer."
+            )
+        self._items, self._labelled = table.items, table.people is not None
+        self._fit(table, k)
+        self.n_components_ = k
+        return self
+
+    def _match_columns(self, X: TableLike, table: Table, *, reset: bool) -> None:
+        labels_only = X if hasattr(X, "columns") else table.cells
+        try:
+            validate_data(self, labels_only, reset=reset, skip_check_array=True)
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from error
+        # scikit-learn compares labels only if they are text.
+        labelled = not reset and self._labelled and table.people is not None
+        if labelled and not table.items.equals(self._items):
+            raise InputError("X must have the columns that were fitted, in the same order.")
+
+    def _read_new(self, X: TableLike) -> Table:
+        check_is_fitted(self)
+        table = read_deficits(X)
+        self._match_columns(X, table, reset=False)
+        return table
+
+    def _scores(self, table: Table) -> Array:
+        scores = np.empty((table.shape[0], len(self.components_)))
+        for rows, cells in table.blocks():
+            scores[rows] = self._encode(cells)
+            if not table.complete:
+                scores[rows][np.isnan(cells).all(axis=1)] = np.nan
+        return scores
+
+    def transform(self, X: TableLike) -> Any:
+        """The scores of any rows, seen in `fit` or not.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix, people × items
+
+        Returns
+        -------
+        DataFrame or ndarray, people × components
+            A DataFrame if `X` is one. A row with no observed cell has NaN scores.
+        """
+        table = self._read_new(X)
+        with one_blas_thread():
+            scores = self._scores(table)
+        if table.people is None:
+            return scores
+        return pd.DataFrame(scores, table.people, self.get_feature_names_out())
+
+    def inverse_transform(self, X: TableLike) -> Any:
+        """Reconstruct every item from scores.
+
+        Parameters
+        ----------
+        X : DataFrame or array, people × components
+
+        Returns
+        -------
+        DataFrame or ndarray, people × items
+            A DataFrame if `X` is one. The logistic models give probabilities.
+        """
+        check_is_fitted(self)
+        scores = np.asarray(X, dtype=float)
+        if scores.ndim != 2 or scores.shape[1] != self.n_components_:
+            raise InputError(
+                f"The scores have the shape {scores.shape}, but they must have a row for each "
+                f"person and {self.n_components_} column(s), as transform gives them."
+            )
+        cells = self._response(self._predictor(scores))
+        return pd.DataFrame(cells, X.index, self._items) if isinstance(X, pd.DataFrame) else cells
+
+    def score(self, X: TableLike, y: object = None) -> float:
+        """Minus the mean loss of predicting cells from the rest of their rows.
+
+        A tenth of the cells is hidden at a time, until each has had its turn. Unlike the loss of
+        reconstructing visible cells, this does not always favour more components, so it can
+        drive `GridSearchCV`. The loss is the squared error for `BinaryPCA`, and the deviance for
+        the logistic models.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix, people × items
+        y : ignored
+
+        Returns
+        -------
+        float
+            Higher is better.
+        """
+        table, rng = self._read_new(X), stream(0)
+        total, count = 0.0, 0
+        with one_blas_thread():
+            for _, cells in table.blocks():
+                turns = rng.integers(_SCORING_ROUNDS, size=cells.shape, dtype=np.uint8)
+                scorable = ~np.isnan(cells) & ~np.isnan(self.prevalence_)
+                for turn in range(_SCORING_ROUNDS):
+                    hidden = (turns == turn) & scorable
+                    predictor = self._predictor(self._encode(np.where(hidden, np.nan, cells)))
+                    total += self._loss(cells[hidden], predictor[hidden]).sum()
+                    count += int(hidden.sum())
+        return float(-total / count) if count else np.nan
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The names of the scores, such as PC1 and PC2."""
+        check_is_fitted(self)
+        if input_features is not None:
+            if not np.array_equal(
+                input_features, getattr(self, "feature_names_in_", input_features)
+            ):
+                raise InputError("input_features is not equal to feature_names_in_.")
+            if len(input_features) != len(self._items):
+                raise InputError(f"input_features should have length equal to {len(self._items)}.")
+        names = [f"{self._score_prefix}{number + 1}" for number in range(self.n_components_)]
+        return np.array(names, dtype=object)
+
+    @property
+    def loadings_(self) -> pd.DataFrame:
+        """`components_` as a labelled table, items × components."""
+        names = self.get_feature_names_out()
+        return pd.DataFrame(self.components_.T, self._items, names, copy=True)

@@ -1,0 +1,46 @@
+"""Fills a row's missing cells from its observed ones, so that binary PCA can score it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from izidpy.binary.linalg import Spectrum, factor_each, solve_each, weighted_grams
+from izidpy.binary.table import Array
+
+# Fixed, so that a person's PC1 does not depend on how many components were asked for.
+FILL_COMPONENTS = 5
+
+
+@dataclass(frozen=True)
+class GapFiller:
+    """The best linear prediction, if items are their means plus shared factors plus noise."""
+
+    means: Array
+    factors: Array  # components × items
+    noise: float
+
+    @classmethod
+    def from_spectrum(cls, means: Array, spectrum: Spectrum) -> Self:
+        count = max(1, min(FILL_COMPONENTS, len(means) - 1))
+        axes = spectrum.vectors[:, :count]
+        centre = means @ axes
+        covariance = np.diag(spectrum.values[:count]) - np.outer(centre, centre)
+        variances, rotation = np.linalg.eigh(covariance)
+        total = float(means @ (1 - means))
+        noise = max((total - variances.sum()) / max(len(means) - count, 1), 1e-6)
+        return cls(means, (axes @ rotation * np.sqrt(np.maximum(variances - noise, 0))).T, noise)
+
+    def fill(self, cells: Array) -> Array:
+        filled = cells.astype(np.float64)
+        if cells.dtype.kind != "f":
+            return filled
+        missing = np.isnan(filled)
+        rows = np.flatnonzero(missing.any(axis=1))
+        known, observed = np.fmax(filled[rows], 0), 1.0 - missing[rows]
+        precision = weighted_grams(self.factors, observed)
+        precision += self.noise * np.eye(len(self.factors))[:, :, None]
+        evidence = self.factors @ known.T - (self.factors * self.means) @ observed.T
+        expected = solve_each(factor_each(precision), evidence).T @ self.factors + self.means
+        filled[rows] = known + (1 - observed) * expected.clip(0, 1)
+        return filled

@@ -1,0 +1,104 @@
+"""The joint histogram: how often each pair of deficits occurs together."""
+
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from izidpy.binary.linalg import MAX_SHORTER_SIDE
+from izidpy.binary.table import Array, Table, TableLike, read_deficits, spans
+from izidpy.errors import InputError
+
+_BIT_COUNT_ITEMS = 400  # up to here, counting bits beats a matrix product
+_SPARSE_DENSITY = 0.02  # below this, a sparse product beats both
+_BIT_BLOCK_ROWS = 2**16 - 64  # a block's counts fit in 16 bits
+
+
+@overload
+def joint_histogram(X: pd.DataFrame) -> pd.DataFrame: ...
+@overload
+def joint_histogram(X: TableLike) -> Any: ...
+def joint_histogram(X: TableLike) -> pd.DataFrame | NDArray[np.float64]:
+    """The share of people who have both of two deficits: XᵀX/N, with prevalence on its diagonal.
+
+    Parameters
+    ----------
+    X : DataFrame, array or sparse matrix, people × items
+        0, 1 or missing.
+
+    Returns
+    -------
+    DataFrame or ndarray, items × items
+        Each entry is taken over the people who have both items observed, and is NaN if there
+        are none. A DataFrame if `X` is one.
+
+    Examples
+    --------
+    >>> from izidpy import joint_histogram
+    >>> joint_histogram([[1, 1], [1, 0], [0, None], [0, None]])
+    array([[0.5, 0.5],
+           [0.5, 0.5]])
+    """
+    table = read_deficits(X)
+    if table.shape[1] > MAX_SHORTER_SIDE:
+        raise InputError(
+            f"X has {table.shape[1]:,} items, but a joint histogram may have at most "
+            f"{MAX_SHORTER_SIDE:,}. Pass fewer columns, or use BinaryPCA, which does without it."
+        )
+    histogram = pair_frequencies(table)
+    return histogram if table.people is None else pd.DataFrame(histogram, table.items, table.items)
+
+
+def pair_frequencies(table: Table) -> Array:
+    both = _count_pairs(table, missing=False)
+    if table.complete:
+        both /= table.shape[0]
+        return both
+    observed = _count_pairs(table, missing=True)
+    gaps = observed.diagonal().copy()
+    observed += table.shape[0] - gaps
+    observed -= gaps[:, None]
+    with np.errstate(invalid="ignore"):
+        both /= observed
+    return both
+
+
+def _count_pairs(table: Table, *, missing: bool) -> Array:
+    """For each pair of items, the people in whom both are deficits, or both are missing."""
+    n, p = table.shape
+
+    def marked(cells: Array) -> Array:
+        if cells.dtype.itemsize == 1:
+            return cells.view(np.uint8)
+        marks: Array = np.isnan(cells) if missing else cells == 1
+        return marks.view(np.uint8)
+
+    if sparse.issparse(table.cells) and table.cells.nnz < _SPARSE_DENSITY * n * p:
+        entries = marked(table.cells.data).astype(float), table.cells.indices, table.cells.indptr
+        marks = sparse.csr_array(entries, shape=table.shape)
+        return np.asarray((marks.T @ marks).toarray())
+    counts = np.zeros((p, p))
+    if p > _BIT_COUNT_ITEMS:
+        for _, block in table.blocks(least=2048):
+            marks = marked(block).astype(np.float32)  # exact for counts below 2**24
+            counts += marks.T @ marks
+        return counts
+    for rows in spans(table.shape, cells=min(2**22, _BIT_BLOCK_ROWS * p)):
+        words = _pack_columns(marked(table.dense(rows)))
+        for item in range(p):
+            shared = np.bitwise_count(words[item:] & words[item])
+            counts[item, item:] += shared.sum(axis=1, dtype=np.uint16)
+    return counts + np.triu(counts, 1).T
+
+
+def _pack_columns(marks: Array) -> Array:
+    """Each column's bits as 64-bit words. The rows are shuffled, alike in every column."""
+    height = 8 * -(-len(marks) // 64)
+    packed = np.zeros_like(marks, shape=(height, marks.shape[1]))
+    for start in range(0, len(marks), height):
+        layer = marks[start : start + height]
+        packed += packed
+        packed[: len(layer)] |= layer
+    return np.ascontiguousarray(packed.T).view(np.uint64)

@@ -1,0 +1,127 @@
+"""The linear algebra that the three decompositions share."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.linalg
+from scipy.sparse.linalg import eigsh
+from threadpoolctl import ThreadpoolController
+
+from izidpy.binary.table import Array, spans
+from izidpy.errors import InputError
+
+MAX_SHORTER_SIDE = 20_000
+_PANEL_CELLS = 2**20
+
+
+class Spectrum(NamedTuple):
+    """The leading eigenpairs of a symmetric matrix, and the sum of all its squared entries."""
+
+    values: Array
+    vectors: Array
+    squared_norm: float
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Products of cache-sized blocks lose more to waking BLAS's threads than they gain."""
+    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+def check_shorter_side(shape: tuple[int, int]) -> None:
+    if min(shape) > MAX_SHORTER_SIDE:
+        raise InputError(
+            f"The table is {shape[0]:,} × {shape[1]:,}, but its shorter side may be at most "
+            f"{MAX_SHORTER_SIDE:,}. Leave out the rarest items."
+        )
+
+
+def leading_spectrum(matrix: Array, k: int) -> Spectrum:
+    size = len(matrix)
+    k, squared_norm = min(k, size), float(np.vdot(matrix, matrix))
+    if size > max(1500, 20 * k) and squared_norm > 0:
+        start = np.random.default_rng(0).random(size)
+        values, vectors = eigsh(matrix, k, which="LA", v0=start)
+    else:
+        values, vectors = scipy.linalg.eigh(matrix, subset_by_index=(size - k, size - 1))
+        if len(values) < k:  # LAPACK's search by index can come up short among equal values
+            values, vectors = np.linalg.eigh(matrix)
+    order = np.argsort(values)[::-1][:k]
+    return Spectrum(values[order], vectors[:, order], squared_norm)
+
+
+def gram_spectrum(
+    panel: Callable[[slice, slice], Array], shape: tuple[int, int], k: int
+) -> Spectrum:
+    """The spectrum of YᵀY, from the Gram matrix of Y's shorter side.
+
+    `panel(rows, columns)` gives a part of Y, which is never held whole.
+    """
+    n, p = shape
+    everything, short = slice(None), min(shape)
+    parts = list(spans((max(shape), short), _PANEL_CELLS, least=1024))
+    gram = np.zeros((short, short))
+    for part in parts:
+        lines = panel(part, everything) if p <= n else panel(everything, part).T
+        gram += lines.T @ lines
+    spectrum = leading_spectrum(gram, k)
+    if p <= n:
+        return spectrum
+    images = np.vstack([panel(everything, part).T @ spectrum.vectors for part in parts])
+    # Unlike division by the singular values, QR still gives unit vectors beyond the rank.
+    return spectrum._replace(vectors=np.linalg.qr(images)[0])
+
+
+def weighted_grams(design: Array, weights: Array) -> Array:
+    """Σⱼ weights[i, j] dⱼdⱼᵀ for each i, as k × k × i, where dⱼ is `design[:, j]`."""
+    first, second, place = _upper_triangle(len(design))
+    packed: Array = (design[first] * design[second]) @ weights.T
+    return packed[place]
+
+
+@cache
+def _upper_triangle(k: int) -> tuple[Array, Array, Array]:
+    first, second = np.triu_indices(k)
+    place = np.empty((k, k), dtype=np.intp)
+    place[first, second] = place[second, first] = np.arange(len(first))
+    return first, second, place
+
+
+def factor_each(matrices: Array) -> Array:
+    """Overwrite positive definite matrices, k × k × n, with their LDLᵀ factors.
+
+    Working across all n at once is many times quicker than a LAPACK call for each.
+    """
+    for j in range(len(matrices) - 1):
+        matrices[j + 1 :, j] /= matrices[j, j]
+        matrices[j + 1 :, j + 1 :] -= matrices[j + 1 :, j, None] * matrices[j, j + 1 :]
+    return matrices
+
+
+def solve_each(factors: Array, right: Array) -> Array:
+    """Solve n systems that `factor_each` has factored, for right-hand sides k × n."""
+    solution = right.copy()
+    for j in range(len(factors) - 1):
+        solution[j + 1 :] -= factors[j + 1 :, j] * solution[j]
+    for j in reversed(range(len(factors))):
+        solution[j] /= factors[j, j]
+        solution[:j] -= factors[:j, j] * solution[j]
+    return solution
+
+
+def axis_signs(axes: Array, first_trend: float) -> Array:
+    """±1 for each column of `axes`: the first follows `first_trend`, and in the others the
+    largest loading is positive."""
+    largest = np.abs(axes).round(9).argmax(axis=0)  # rounding breaks ties alike on any machine
+    signs = np.where(axes[largest, np.arange(axes.shape[1])] < 0, -1.0, 1.0)
+    if abs(first_trend) > 1e-9:
+        signs[0] = np.sign(first_trend)
+    return signs

@@ -1,0 +1,110 @@
+"""What logistic PCA and logistic SVD share: logits that are linear in the scores."""
+
+import warnings
+from abc import abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
+
+from izidpy.binary.arguments import share, whole_number
+from izidpy.binary.bernoulli import TILE_CELLS, cell_deviances, to_signs
+from izidpy.binary.estimator import DeficitTransformer
+from izidpy.binary.linalg import axis_signs, one_blas_thread
+from izidpy.binary.patterns import Patterns, table_signs
+from izidpy.binary.table import Array, Table, TableLike, spans
+from izidpy.errors import InputError
+
+
+class LogisticFit(NamedTuple):
+    """A fit to the items that vary."""
+
+    intercept: Array
+    axes: Array  # components × items, orthonormal, in order of importance
+    scores: Array  # patterns × components
+    iterations: int
+    converged: bool
+
+
+class LogisticTransformer(DeficitTransformer):
+    """A model whose logits are `intercept_ + scores @ components_`."""
+
+    max_iter: int
+    tol: float
+    random_state: Any
+
+    @abstractmethod
+    def _fit_varying(self, patterns: Patterns, k: int, tol: float, max_iter: int) -> LogisticFit:
+        """Choose the model's setting if need be, and fit."""
+
+    def _fit(self, table: Table, k: int) -> None:
+        tol, max_iter = share(self.tol, "tol"), whole_number(self.max_iter, "max_iter")
+        whole = Patterns.from_signs(table_signs(table))
+        varies, patterns = whole.varies, whole.varying()
+        if k > varies.sum():
+            raise InputError(
+                f"n_components is {k}, but only {varies.sum()} item(s) have both a 0 and a 1 "
+                f"(n_samples={table.shape[0]}), and each component needs one. "
+                + ("Ask for fewer." if varies.any() else "There is nothing to model.")
+            )
+        fit = self._fit_varying(patterns, k, tol, max_iter)
+
+        self.prevalence_ = whole.prevalence
+        self.intercept_ = np.where(whole.observed > 0, whole.smoothed_logits, np.nan)
+        constant = ~varies & (whole.observed > 0)
+        margins = np.abs(self.intercept_[constant])
+        deviance = cell_deviances(np.ones_like(margins), margins) @ whole.observed[constant]
+        frailty = np.empty(len(patterns.signs))
+        for rows in spans(patterns.signs.shape, TILE_CELLS, least=16):
+            signs = patterns.signs[rows].astype(np.float64)
+            logits = fit.scores[rows] @ fit.axes + fit.intercept
+            deviance += (patterns.counts[rows] @ cell_deviances(signs, logits)).sum()
+            ones = np.ones(signs.shape[1])
+            frailty[rows] = signs @ ones / np.maximum(np.abs(signs) @ ones, 1)
+        frailty -= np.average(frailty, weights=patterns.counts)
+        trend = np.average(frailty * fit.scores[:, 0], weights=patterns.counts)
+
+        self.intercept_[varies] = fit.intercept
+        self.components_ = np.zeros((k, table.shape[1]))
+        self.components_[:, varies] = fit.axes * axis_signs(fit.axes.T, trend)[:, None]
+        self.deviance_, self.null_deviance_ = float(deviance), whole.null_deviance
+        self.deviance_explained_ = 1 - self.deviance_ / self.null_deviance_
+        self.n_iter_, self.converged_ = fit.iterations, fit.converged
+        if not fit.converged:
+            warnings.warn(
+                f"{type(self).__name__} did not converge in max_iter={max_iter} iterations, so "
+                "its deviance is above the least. Raise max_iter, or ask for fewer components.",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+
+    def _predictor(self, scores: Array) -> Array:
+        return np.asarray(scores @ self.components_ + self.intercept_)
+
+    def _response(self, predictor: Array) -> Array:
+        return np.asarray(expit(predictor))
+
+    def _loss(self, cells: Array, predictor: Array) -> Array:
+        return cell_deviances(to_signs(cells), predictor)
+
+    def deviance(self, X: TableLike) -> float:
+        """The deviance of reconstructing any rows from their own scores.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix, people × items
+
+        Returns
+        -------
+        float
+            −2 log-likelihood, summed over the observed cells.
+        """
+        table, seen = self._read_new(X), ~np.isnan(self.prevalence_)
+        with one_blas_thread():
+            return float(
+                sum(
+                    self._loss(cells, self._predictor(self._encode(cells))).sum(where=seen)
+                    for _, cells in table.blocks()
+                )
+            )

@@ -1,0 +1,34 @@
+"""Chooses a model's one setting by its deviance on held-out data."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+# Splits are added, up to five, until the held-out data have this many cells.
+_ENOUGH_CELLS = 5000
+_MOST_SPLITS = 5
+# Fits that are only compared with each other can stop early.
+SEARCH_TOL = 2e-5
+SEARCH_MAX_ITER = 100
+
+
+def split_count(cells_per_split: float) -> int:
+    return min(_MOST_SPLITS, math.ceil(_ENOUGH_CELLS / cells_per_split))
+
+
+def best(path: "pd.Series[float]") -> float:
+    return float(path.index[int(path.argmin())])
+
+
+def try_in_turn(
+    settings: Sequence[float], deviance: Callable[[float], float], name: str, *, stop_early: bool
+) -> "pd.Series[float]":
+    """Each setting's held-out deviance a cell. Settings run from the stiffest fit to the freest,
+    so that once the deviance has clearly turned upward, the rest can be skipped."""
+    tried: dict[float, float] = {}
+    for setting in settings:
+        tried[setting] = deviance(setting)
+        if stop_early and tried[setting] > 1.003 * min(tried.values()):
+            break
+    return pd.Series(tried, name="held_out_deviance").rename_axis(name)

@@ -1,0 +1,203 @@
+"""Checks a table of deficits once, at the public edge, and hands it out in blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from izidpy.binary.words import read_cells
+from izidpy.errors import InputError
+
+Array: TypeAlias = NDArray[Any]
+TableLike: TypeAlias = Any  # a DataFrame, a 2-D array, nested lists or a SciPy sparse matrix
+
+BLOCK_CELLS = 2**18
+
+
+def spans(shape: tuple[int, ...], cells: int = BLOCK_CELLS, least: int = 1) -> Iterator[slice]:
+    """Cut a table's rows into runs of about `cells` cells, and at least `least` rows."""
+    count, width = shape
+    step = max(least, cells // max(width, 1))
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+@dataclass(frozen=True)
+class Table:
+    """People × items, where every cell is a valid deficit or NaN."""
+
+    cells: Any  # a NumPy array, often the caller's own, or a CSR matrix
+    complete: bool
+    items: pd.Index
+    people: pd.Index | None = None  # None unless the input was a DataFrame
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.cells.shape[0], self.cells.shape[1]
+
+    def dense(self, rows: slice | Array = slice(None), columns: slice = slice(None)) -> Array:
+        block = self.cells[rows, columns]
+        return np.asarray(block.toarray() if sparse.issparse(block) else block)
+
+    def blocks(self, cells: int = BLOCK_CELLS, least: int = 16) -> Iterator[tuple[slice, Array]]:
+        """Runs of rows, each as a dense array."""
+        for rows in spans(self.shape, cells, least):
+            yield rows, self.dense(rows)
+
+    def totals(self, axis: int) -> tuple[Array, Array]:
+        """The sum and the number of the observed cells along an axis."""
+        size, length = self.shape[1 - axis], self.shape[axis]
+        if sparse.issparse(self.cells):
+            entries = self.cells.tocoo()
+            line, missing = (entries.col, entries.row)[axis], np.isnan(entries.data)
+            sums = np.bincount(line, np.where(missing, 0, entries.data), size)
+            return sums, length - np.bincount(line, missing, size)
+        sums, observed = np.zeros(size), np.full(size, float(length))
+        for rows, block in self.blocks():
+            place, ones = rows if axis else slice(None), np.ones(length if axis else len(block))
+            lines = block if axis else block.T
+            if not self.complete:
+                observed[place] -= np.isnan(lines) @ ones
+                lines = np.fmax(lines, 0)
+            sums[place] += lines @ ones
+        return sums, observed
+
+    def select(self, rows: Array) -> "Table":
+        return Table(self.cells[rows], self.complete, self.items)
+
+    def hide(self, hidden: Array) -> "Table":
+        """A dense copy in which the marked cells are missing."""
+        return Table(np.where(hidden, np.nan, self.dense().astype(np.float32)), False, self.items)
+
+
+def read_deficits(X: TableLike, *, graded: bool = False) -> Table:
+    """Accept 0, 1 and missing cells or, if `graded`, anything between; refuse the rest."""
+    if hasattr(X, "columns") and not isinstance(X, pd.DataFrame):  # Polars and the like
+        names = getattr(X, "column_names", X.columns)
+        X = pd.DataFrame(np.asarray(X), columns=list(names))
+    if not isinstance(X, pd.DataFrame) and not sparse.issparse(X):
+        X = _as_array(X)
+    _check_shape(X.shape)
+    if sparse.issparse(X):
+        return _read_sparse(X, graded)
+    cells = _frame_numbers(X) if isinstance(X, pd.DataFrame) else _array_numbers(X)
+    complete = True
+    by_column = cells.flags.f_contiguous and not cells.flags.c_contiguous
+    lines = cells.T if by_column else cells
+    for span in spans(lines.shape):
+        valid, gaps = _inspect(lines[span], graded)
+        complete &= not gaps
+        if not valid:
+            invalid = _invalid(cells, graded)
+            row, column = divmod(int(invalid.argmax()), cells.shape[1])
+            _refuse(X, row, column, cells[row, column], int(invalid.sum()), graded)
+    if isinstance(X, pd.DataFrame):
+        return Table(cells, complete, X.columns, X.index)
+    return Table(cells, complete, pd.RangeIndex(cells.shape[1]))
+
+
+def _as_array(X: TableLike) -> Array:
+    if isinstance(X, np.ma.MaskedArray):
+        wider = float if X.dtype.kind in "biuf" else object
+        return np.asarray(np.ma.filled(X.astype(wider), np.nan))
+    try:
+        return np.asarray(X)
+    except ValueError as error:
+        raise InputError(
+            "The rows of X differ in length. Give every row a cell for each item, "
+            "with None or NaN where it is missing."
+        ) from error
+
+
+def _check_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2:
+        raise InputError(
+            f"X has the shape {shape}, but it must be a table with a row for each person and a "
+            "column for each item. Reshape your data: for one person, pass [x]."
+        )
+    if 0 in shape:
+        lacking = "sample(s)" if shape[0] == 0 else "feature(s)"
+        raise InputError(
+            f"X is empty: it has 0 {lacking} (shape={shape}) while a minimum of 1 is required."
+        )
+
+
+def _array_numbers(array: Array) -> Array:
+    if array.dtype.kind == "b":
+        return array.view(np.uint8)
+    if array.dtype.kind in "iuf":
+        return array.astype(array.dtype.newbyteorder("="), copy=False)
+    if array.dtype.kind == "c":
+        raise InputError("Complex data not supported: a deficit is 0, 1 or missing.")
+    return read_cells(array.ravel()).reshape(array.shape)
+
+
+def _frame_numbers(frame: pd.DataFrame) -> Array:
+    dtypes = set(frame.dtypes)
+    if all(dtype.kind in "biuf" for dtype in dtypes):
+        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
+            return _array_numbers(frame.to_numpy())
+        return frame.to_numpy(dtype=np.float64, na_value=np.nan)
+    if frame.shape[1] > frame.shape[0]:
+        return _array_numbers(frame.to_numpy(dtype=object))
+    return np.array([read_cells(column) for _, column in frame.items()]).T
+
+
+def _read_sparse(X: Any, graded: bool) -> Table:
+    cells = sparse.csr_array(X)
+    if not cells.has_canonical_format:  # repeated entries add up, and may then be no deficit
+        cells = cells.copy()
+        cells.sum_duplicates()
+    numbers = _array_numbers(cells.data)
+    valid, gaps = _inspect(numbers, graded)
+    if not valid:
+        invalid = _invalid(numbers, graded)
+        first = int(invalid.argmax())
+        row = int(np.searchsorted(cells.indptr, first, side="right")) - 1
+        _refuse(cells, row, int(cells.indices[first]), numbers[first], int(invalid.sum()), graded)
+    cells = sparse.csr_array((numbers, cells.indices, cells.indptr), shape=cells.shape)
+    return Table(cells, not gaps, pd.RangeIndex(cells.shape[1]))
+
+
+def _inspect(numbers: Array, graded: bool) -> tuple[bool, bool]:
+    """Whether all are valid, and whether any is missing."""
+    if numbers.dtype.kind != "f":
+        # Seen as unsigned, a negative number is large, so one pass checks both ends.
+        return bool(numbers.view(f"u{numbers.itemsize}").max(initial=0) <= 1), False
+    others = numbers.size - int(np.count_nonzero(_in_range(numbers, graded)))
+    return not others or others == np.count_nonzero(np.isnan(numbers)), others > 0
+
+
+def _in_range(numbers: Array, graded: bool) -> Array:
+    found: Array = (numbers >= 0) & (numbers <= 1) if graded else (numbers == 0) | (numbers == 1)
+    return found
+
+
+def _invalid(numbers: Array, graded: bool) -> Array:
+    return ~(_in_range(numbers, graded) | np.isnan(numbers))
+
+
+def _plain(value: Any) -> str:
+    return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def _refuse(X: Any, row: int, column: int, number: float, count: int, graded: bool) -> NoReturn:
+    if isinstance(X, pd.DataFrame):
+        value = X.iat[row, column]
+        place = f"Column {_plain(X.columns[column])}, row {_plain(X.index[row])}"
+    else:
+        value, place = X[row, column], f"Column {column}, row {row} (counting from 0)"
+    rule = "between 0 and 1" if graded else "0 or 1"
+    way_out = (
+        "Only the frailty index takes graded deficits: choose a cut-off for this item."
+        if 0 < number < 1
+        else "Recode it, make it missing if it stands for no answer, or leave the column out."
+    )
+    others = f" {count:,} cells in all are no deficit." if count > 1 else ""
+    raise InputError(
+        f"{place} is {_plain(value)}, but a deficit must be {rule} (or no/yes, false/true) or "
+        f"missing. {way_out}{others}"
+    )
