@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from izidpy.binary.bernoulli import MISSING_CELL_LOSS, TILE_CELLS, residuals_and_loss
+from izidpy.binary.bernoulli import TILE_CELLS, residuals_and_deviances
 from izidpy.binary.lbfgs import minimise
 from izidpy.binary.linalg import factor_each, solve_each
 from izidpy.binary.newton import Regressions
@@ -88,7 +88,7 @@ class _Deviance:
         along = axes @ by_intercept
         by_axes += np.outer(inside - axes @ outside, by_intercept) - np.outer(along, outside)
         gradient = np.concatenate([by_intercept, by_axes.ravel(), along + _ANCHOR * inside])
-        loss += _ANCHOR * float(inside @ inside) / 2 - MISSING_CELL_LOSS * self.gaps.sum()
+        loss += _ANCHOR * float(inside @ inside) / 2
         return loss, self.tangent(point, gradient)
 
     def _sweep(self, intercept: Array, axes: Array) -> tuple[float, Array, Array, Array]:
@@ -106,8 +106,8 @@ class _Deviance:
             scores = np.ones((self.k + 1, len(signs)), np.float32)
             np.matmul(encoder, signs.T, out=scores[1:])
             scores[1:] -= whole_shift if observed is None else shift @ observed.T
-            residuals, part = residuals_and_loss(signs, scores.T @ decoder, patterns.counts[rows])
-            loss += part
+            residuals, deviances = residuals_and_deviances(signs, scores.T @ decoder)
+            loss += float((self.counts[rows] @ deviances).sum(dtype=np.float64)) / 2
             pull = decoder[1:] @ residuals.T * self.counts[rows]
             by_scores += scores * self.counts[rows] @ residuals
             by_signs += pull @ signs
