@@ -1,0 +1,86 @@
+"""Scores that place a variable's similar categories together: a damped correspondence analysis."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from izidpy.factors._cells import Cells, Counts, Floats
+from izidpy.factors._core import MAX_AXES
+
+HELD_OUT_SHARE = 0.2
+_LEAST_Z = 3.0
+_SPARE_AXES = 8
+_POWER_STEPS = 6
+
+
+def _other_categories(cells: Cells, variable: int) -> tuple[NDArray[np.int32], int]:
+    """The cells' categories of the other variables, numbered through them, and their number."""
+    offsets = np.cumsum([0, *np.delete(cells.sizes, variable)]).astype(np.int32)
+    return np.delete(cells.codes, variable, axis=0) + offsets[:-1, None], int(offsets[-1])
+
+
+def _damped_scale(sums: Floats) -> Floats:
+    return 1 / np.sqrt(sums + sums[sums > 0].mean() / 4)
+
+
+def _decompose(cells: Cells, variable: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Scores of the variable's categories, times the singular values, and of all the others'."""
+    others, n_others = _other_categories(cells, variable)
+    rows = np.tile(cells.codes[variable], len(others))
+    table = sparse.coo_array(
+        (np.tile(cells.counts / cells.counts.sum(), len(others)), (rows, others.ravel())),
+        shape=(cells.sizes[variable], n_others),
+    )
+    table = table.toarray() if table.shape[0] * n_others <= 10 * table.nnz else table.tocsr()
+    is_tall = table.shape[0] > n_others
+    wide = table.T if is_tall else table
+    row_sums, column_sums = wide.sum(axis=1), wide.sum(axis=0)
+    row_shares = row_sums / row_sums.sum()
+    row_scale, column_scale = _damped_scale(row_sums)[:, None], _damped_scale(column_sums)[:, None]
+
+    def to_columns(vectors: Floats) -> Floats:
+        scores = row_scale * vectors
+        return np.asarray(column_scale * (wide.T @ (scores - row_shares @ scores)))
+
+    def to_rows(vectors: Floats) -> Floats:
+        sums = wide @ (column_scale * vectors)
+        return np.asarray(row_scale * (sums - np.outer(row_shares, sums.sum(axis=0))))
+
+    # Subspace iteration on the shorter side, which never forms the dense table of residuals.
+    basis = rng.standard_normal((len(row_sums), min(len(row_sums), MAX_AXES + _SPARE_AXES)))
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(to_rows(to_columns(basis))).Q
+    image = to_columns(basis)
+    squares, rotation = np.linalg.eigh(image.T @ image)
+    kept = np.flatnonzero(squares > 1e-12)[::-1][:MAX_AXES]
+    short, long = (
+        row_scale * (basis @ rotation[:, kept]),
+        column_scale * (image @ rotation[:, kept]),
+    )
+    return (long, short) if is_tall else (short * np.sqrt(squares[kept]), long)
+
+
+def _count_real_axes(own: Floats, other: Floats, held_out: Cells, variable: int) -> int:
+    """How many axes correlate with the other variables in observations they were not fitted to."""
+    total = held_out.counts.sum()
+    shares = held_out.counts / total
+    first = own[held_out.codes[variable]]
+    second = np.zeros_like(first)
+    for categories in _other_categories(held_out, variable)[0]:
+        second += other[categories]
+    first -= shares @ first
+    second -= shares @ second
+    spread = np.sqrt((shares @ first**2) * (shares @ second**2))
+    return int(np.sum(shares @ (first * second) * np.sqrt(total) > _LEAST_Z * spread + 1e-12))
+
+
+def category_scores(
+    cells: Cells, held_out: Counts, variable: int, rng: np.random.Generator
+) -> Floats:
+    """A row for each category of the variable, and a column for each axis that proves real."""
+    none = np.zeros((cells.sizes[variable], 0))
+    if len(cells.sizes) == 1 or not 0 < held_out.sum() < cells.counts.sum():
+        return none
+    trial = _decompose(cells.with_counts(cells.counts - held_out), variable, rng)
+    n_axes = _count_real_axes(*trial, cells.with_counts(held_out), variable)
+    return _decompose(cells, variable, rng)[0][:, :n_axes] if n_axes else none

@@ -1,0 +1,236 @@
+"""Calls into the C core. `native/polya.h` documents each function and field."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from izidpy._native import ffi, lib, pointer
+from izidpy.factors._cells import Cells, Codes, Counts, Floats
+
+MAX_AXES: int = lib.POLYA_MAX_AXES
+MAX_LOOKAHEAD: int = lib.POLYA_MAX_LOOKAHEAD
+# The columns of Tree.nodes.
+VARIABLE, CHILD, ALTERNATIVE, FIRST_LISTED, N_LISTED = range(5)
+_BELIEF_FIELDS = [name for name, _ in ffi.typeof("polya_belief").fields]
+_BELIEF = np.dtype([(name, "i8" if name == "count" else "f8") for name in _BELIEF_FIELDS])
+
+# A one-element array: setting it stops the fits that were given it.
+CancelFlag: TypeAlias = NDArray[np.int32]
+
+
+class TreeTooLargeError(MemoryError):
+    """A tree passed its limit of nodes."""
+
+
+class Space:
+    """The variables' sizes and a base measure, with categories numbered through all variables."""
+
+    def __init__(self, sizes: Sequence[int], base: Floats | None = None) -> None:
+        self.sizes = tuple(sizes)
+        self.offsets = np.cumsum([0, *sizes]).astype(np.int32)
+        self.base = np.repeat(1 / np.array(sizes), sizes) if base is None else base
+        self.struct = ffi.new(
+            "polya_space *", (len(sizes), pointer(self.offsets, "int32_t"), pointer(self.base))
+        )
+
+    def span(self, variable: int) -> slice:
+        return slice(self.offsets[variable], self.offsets[variable + 1])
+
+    def columns(self, variables: Sequence[int]) -> Codes:
+        """Each variable's place in `variables`, or -1."""
+        columns = np.full(len(self.sizes), -1, np.int32)
+        columns[list(variables)] = np.arange(len(variables))
+        return columns
+
+
+class Tree(NamedTuple):
+    nodes: Codes
+    listed: Codes
+
+    @property
+    def leaves(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.nodes[:, VARIABLE] < 0)
+
+    @property
+    def has_alternatives(self) -> bool:
+        return bool((self.nodes[:, ALTERNATIVE] >= 0).any())
+
+
+class Posterior(NamedTuple):
+    tree: Tree
+    beliefs: NDArray[np.void]
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """The tree and each belief by name, free of the layout that C has today."""
+        return self.tree._asdict() | {name: self.beliefs[name].copy() for name in _BELIEF_FIELDS}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> "Posterior":
+        beliefs = np.empty(len(arrays["nodes"]), _BELIEF)
+        for name in _BELIEF_FIELDS:
+            beliefs[name] = arrays[name]
+        return cls(Tree(arrays["nodes"], arrays["listed"]), beliefs)
+
+
+class Axes(NamedTuple):
+    n_axes: Codes
+    scores: NDArray[np.float32]
+
+
+class Published(NamedTuple):
+    rho: float
+    alpha: float
+    beta: float
+    lookahead: int
+    commit: int
+    random_cuts: bool
+    max_nodes: int
+    seed: int
+
+
+class Masses(NamedTuple):
+    log_mass: Floats
+    log_per_count: Floats
+    log_total: Floats
+
+
+def _check(error: int) -> None:
+    if error:
+        kind = {
+            lib.POLYA_ERROR_MEMORY: MemoryError,
+            lib.POLYA_ERROR_TOO_LARGE: TreeTooLargeError,
+            lib.POLYA_ERROR_CANCELLED: InterruptedError,
+        }.get(error, ValueError)
+        raise kind(f"Pólya tree: {ffi.string(lib.polya_message(error)).decode()}.")
+
+
+# These structs borrow their arrays' memory, so the caller keeps the arrays for as long.
+
+
+def _cells(codes: Codes, counts: Counts | None = None, columns: Codes | None = None) -> Any:
+    arrays = pointer(codes, "int32_t"), pointer(counts, "int64_t"), pointer(columns, "int32_t")
+    return ffi.new("polya_cells *", (codes.shape[1], *arrays))
+
+
+def _tree(tree: Tree, beliefs: NDArray[np.void] | None = None) -> Any:
+    nodes = ffi.cast("polya_node *", pointer(tree.nodes, "int32_t"))
+    struct = ffi.new(
+        "polya_tree *", (len(tree.nodes), len(tree.listed), nodes, pointer(tree.listed, "int32_t"))
+    )
+    if beliefs is not None:
+        struct.beliefs = ffi.cast("polya_belief *", pointer(beliefs.view(np.uint8), "uint8_t"))
+    return struct
+
+
+def _build(function: Callable[..., int], *inputs: object) -> Posterior:
+    """Call a function that makes a tree, and move that tree into NumPy's memory."""
+
+    def copy(source: Any, length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+        return np.frombuffer(ffi.buffer(source, length * dtype.itemsize), dtype).copy()
+
+    made = ffi.new("polya_tree *")
+    try:
+        _check(function(*inputs, made))
+        nodes = copy(made.nodes, 5 * made.n_nodes, np.dtype(np.int32)).reshape(-1, 5)
+        listed = copy(made.listed, made.n_listed, np.dtype(np.int32))
+        return Posterior(Tree(nodes, listed), copy(made.beliefs, made.n_nodes, _BELIEF))
+    finally:
+        lib.polya_tree_free(made)
+
+
+def fit_published(space: Space, cells: Cells, options: Published, cancel: CancelFlag) -> Posterior:
+    return _build(
+        lib.polya_fit_published,
+        space.struct,
+        _cells(cells.codes, cells.counts),
+        ffi.new("polya_published *", options._asdict()),
+        pointer(cancel, "int32_t"),
+    )
+
+
+def grow(space: Space, cells: Cells, axes: Axes, seed: int, cancel: CancelFlag) -> Posterior:
+    return _build(
+        lib.polya_grow,
+        space.struct,
+        _cells(cells.codes, cells.counts),
+        ffi.new("polya_axes *", (pointer(axes.n_axes, "int32_t"), pointer(axes.scores, "float"))),
+        seed,
+        pointer(cancel, "int32_t"),
+    )
+
+
+def weigh(
+    space: Space, cells: Cells, held_out: Counts | None, grown: Posterior, cancel: CancelFlag
+) -> None:
+    """Fill in a grown tree's beliefs."""
+    counts = _cells(cells.codes, cells.counts), pointer(held_out, "int64_t")
+    _check(lib.polya_weigh(space.struct, *counts, pointer(cancel, "int32_t"), _tree(*grown)))
+
+
+def prune(posterior: Posterior, least: float) -> Posterior:
+    return _build(lib.polya_prune, _tree(*posterior), least)
+
+
+def mode(posterior: Posterior) -> Posterior:
+    return _build(lib.polya_mode, _tree(*posterior))
+
+
+def settle(posterior: Posterior) -> Masses:
+    masses = Masses(*(np.empty(len(posterior.beliefs)) for _ in Masses._fields))
+    _check(lib.polya_settle(_tree(*posterior), *map(pointer, masses)))
+    return masses
+
+
+def sum_nodes(
+    space: Space,
+    tree: Tree,
+    codes: Codes,
+    log_values: Floats,
+    columns: Codes | None = None,
+    log_sums: Floats | None = None,
+) -> Floats:
+    """The log of the sum of the values of the nodes that hold each cell; adds to `log_sums`."""
+    if log_sums is None:
+        log_sums = np.full(codes.shape[1], -np.inf)
+    arrays = pointer(log_values), pointer(log_sums)
+    _check(lib.polya_sum_nodes(space.struct, _tree(tree), _cells(codes, None, columns), *arrays))
+    return log_sums
+
+
+def measure(space: Space, tree: Tree, columns: Codes | None = None) -> Floats:
+    log_base = np.empty(len(tree.nodes))
+    arrays = pointer(columns, "int32_t"), pointer(log_base)
+    _check(lib.polya_measure(space.struct, _tree(tree), *arrays))
+    return log_base
+
+
+def spread(space: Space, tree: Tree, columns: Codes, mass: Floats, table: Floats) -> None:
+    arrays = pointer(columns, "int32_t"), pointer(mass), pointer(table)
+    _check(lib.polya_spread(space.struct, _tree(tree), *arrays))
+
+
+def sample(space: Space, tree: Tree, draws: Counts, seed: int) -> Codes:
+    """A row of codes for each draw, grouped by node."""
+    codes = np.empty((draws.sum(), len(space.sizes)), np.int32)
+    arguments = pointer(draws, "int64_t"), seed, pointer(codes, "int32_t")
+    _check(lib.polya_sample(space.struct, _tree(tree), *arguments))
+    return codes
+
+
+def count_members(space: Space, tree: Tree) -> Counts:
+    counts = np.empty(len(tree.nodes), np.int64)
+    _check(lib.polya_count_members(space.struct, _tree(tree), pointer(counts, "int64_t")))
+    return counts
+
+
+def list_members(space: Space, tree: Tree, nodes: NDArray[np.intp]) -> tuple[Codes, Counts]:
+    """The categories of the given nodes end to end, and the bounds between the nodes."""
+    bounds = np.r_[0, np.cumsum(count_members(space, tree)[nodes])].astype(np.int64)
+    starts = np.full(len(tree.nodes), -1, np.int64)
+    starts[nodes] = bounds[:-1]
+    members = np.empty(bounds[-1], np.int32)
+    arrays = pointer(starts, "int64_t"), pointer(members, "int32_t")
+    _check(lib.polya_list_members(space.struct, _tree(tree), *arrays))
+    return members, bounds

@@ -1,0 +1,257 @@
+"""What the tree and the forest share: taking data, answering queries and pickling."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.utils.validation import check_is_fitted
+
+from izidpy._seeds import Seed, stream
+from izidpy.errors import InputError
+from izidpy.factors._arguments import seed_from, whole_number
+from izidpy.factors._cells import Cells, Floats, collect_cells
+from izidpy.factors._core import Space, Tree
+from izidpy.factors._input import is_count_table, read_count_table, read_observations, row_weights
+from izidpy.factors._labels import Schema, as_index, show, with_statistics
+from izidpy.factors._mixture import Component, Mixture
+
+Variables = Hashable | Sequence[Hashable]
+
+MAX_DENSE_CELLS = 100_000_000
+# Raise it when the pickled state changes, and keep reading the earlier ones.
+FORMAT_VERSION = 1
+
+
+def check_dense_size(n_values: int, what: str, way_out: str) -> None:
+    if n_values > MAX_DENSE_CELLS:
+        size = f"{n_values:,}" if n_values < 10**15 else f"about 10**{math.log10(n_values):.0f}"
+        raise InputError(
+            f"{what} would have {size} values, above the limit of {MAX_DENSE_CELLS:,}. {way_out}"
+        )
+
+
+class FactorDensity(DensityMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """An estimate of the joint distribution of factors."""
+
+    categories: Any
+    random_state: Seed
+    _schema: Schema
+    _cells: Cells
+    _mixture: Mixture
+
+    @abstractmethod
+    def _fit_cells(self, cells: Cells, seed: int) -> Mixture:
+        """Check the parameters and fit. Keep nothing on `self` until all has succeeded."""
+
+    def _fit(self, schema: Schema, cells: Cells) -> Self:
+        seed = seed_from(self.random_state)
+        self._adopt(schema, cells, self._fit_cells(cells, seed), seed)
+        return self
+
+    def _adopt(self, schema: Schema, cells: Cells, mixture: Mixture, seed: int) -> None:
+        self._schema, self._cells, self._mixture = schema, cells, mixture
+        self.variables_ = list(schema.names)
+        self.categories_ = [labels.to_numpy(copy=True) for labels in schema.categories]
+        self.n_features_in_ = len(schema.names)
+        self.n_observations_ = int(cells.counts.sum())
+        self.seed_ = seed
+        vars(self).pop("feature_names_in_", None)
+        if all(isinstance(name, str) for name in schema.names):
+            self.feature_names_in_ = np.array(schema.names, object)
+
+    def fit(self, X: Any, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Estimate the distribution from observations.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n_rows, n_variables)
+            A row of labels for each observation, none missing. A sparse matrix is taken as
+            counts, as by `fit_counts`.
+        y : None
+            Ignored.
+        sample_weight : array of shape (n_rows,), optional
+            How many times each row was observed: whole numbers of 0 or more.
+        """
+        if not sparse.issparse(X) and not is_count_table(X):
+            return self._fit(*read_observations(X, sample_weight, self.categories))
+        if sample_weight is not None:
+            raise InputError("X is a table of counts already, so leave out sample_weight.")
+        return self.fit_counts(X)
+
+    def fit_counts(self, table: Any) -> Self:
+        """Estimate the distribution from a table of counts, each axis of which is a variable.
+
+        Parameters
+        ----------
+        table : array of any dimension, sparse matrix, DataFrame, Series or CountTable
+            Whole numbers of 0 or more. Labels of rows and columns become the categories.
+            A Series is indexed by cell, as `value_counts` returns.
+        """
+        return self._fit(*read_count_table(table, self.categories))
+
+    def score_samples(
+        self, X: Any, *, variables: Variables | None = None, given: Variables | None = None
+    ) -> Floats:
+        """The log-probability of each row of labels.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            A DataFrame's columns are found by name. An array has all variables in their fitted
+            order, or else `variables` followed by `given`.
+        variables : name or list of names, optional
+            Score these variables, with the rest summed out. By default, all that are not given.
+        given : name or list of names, optional
+            Condition on each row's labels of these variables.
+        """
+        check_is_fitted(self)
+        known = [] if given is None else self._schema.positions(given)
+        scored = [v for v in self._schema.positions(variables) if v not in known]
+        codes = self._schema.encode(X, scored + known)
+        workers = getattr(self, "workers", None)
+        scores = self._mixture.log_probability(codes, scored + known, workers)
+        if known:
+            scores -= self._mixture.log_probability(codes[len(scored) :], known, workers)
+        return scores
+
+    def score(self, X: Any, y: None = None, sample_weight: ArrayLike | None = None) -> float:
+        """The mean log-probability of the observations in X: minus the log-loss."""
+        scores = self.score_samples(X)
+        weights = row_weights(sample_weight, len(scores))
+        if not weights.any():
+            raise InputError("X has no observations to score.")
+        return float(np.average(scores, weights=weights))
+
+    def _given(self, given: Mapping[Any, Any] | None) -> Mixture:
+        if given is None:
+            return self._mixture
+        return self._mixture.given(self._schema.encode_evidence(given))[0]
+
+    def _table(self, positions: list[int], given: Mapping[Any, Any] | None = None) -> Floats:
+        check_dense_size(
+            math.prod(self._schema.sizes[v] for v in positions),
+            "The table",
+            "Ask for a marginal of fewer variables, or score_samples of the cells you need.",
+        )
+        return self._given(given).table(positions)
+
+    def to_dense(self) -> Floats:
+        """The probability of every cell, with an axis for each variable in `categories_` order.
+
+        A table of more than 100 million cells is refused.
+        """
+        check_is_fitted(self)
+        return self._table(self._schema.positions(None))
+
+    def marginal(self, variables: Variables) -> "pd.Series[float] | pd.DataFrame":
+        """The distribution of some variables, found without building the full table.
+
+        Two variables give a DataFrame with the first down the rows. One, or more than two, give
+        a Series indexed by category.
+        """
+        return self.conditional(variables, None)
+
+    def conditional(
+        self, variables: Variables, given: Mapping[Any, Any] | None
+    ) -> "pd.Series[float] | pd.DataFrame":
+        """The distribution of some variables where others are known, laid out as by `marginal`.
+
+        `given` maps each known variable to its label, or to a list of the labels it may have.
+        """
+        check_is_fitted(self)
+        positions = self._schema.positions(variables)
+        table = self._table(positions, given)
+        axes = [self._schema.axis(v) for v in positions]
+        if len(axes) == 2:
+            return pd.DataFrame(table, *axes, copy=False)
+        index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
+        return pd.Series(table.ravel(), index, name="probability", copy=False)
+
+    def observed(self, variables: Variables | None = None) -> pd.DataFrame:
+        """The cells that were observed, most frequent first, with `count` and `probability`.
+
+        With `variables`, the cells of their marginal table.
+        """
+        check_is_fitted(self)
+        positions = self._schema.positions(variables)
+        schema = self._schema.select(positions)
+        cells = collect_cells(self._cells.codes[positions], self._cells.counts, schema.sizes)
+        order = np.argsort(-cells.counts, kind="stable")
+        scores = self._mixture.log_probability(
+            cells.codes, positions, getattr(self, "workers", None)
+        )
+        frame = schema.decode(cells.codes[:, order])
+        return with_statistics(frame, count=cells.counts[order], probability=np.exp(scores[order]))
+
+    def sample(
+        self,
+        n_samples: int = 1,
+        random_state: Seed = None,
+        *,
+        given: Mapping[Any, Any] | None = None,
+    ) -> pd.DataFrame | NDArray[Any]:
+        """Draw observations from the estimate, or from it conditioned as in `conditional`.
+
+        Returns a DataFrame of categoricals, or an array if the fitted variables had no names.
+        """
+        check_is_fitted(self)
+        n_samples = whole_number("n_samples", n_samples, 0)
+        check_dense_size(n_samples * self.n_features_in_, "The sample", "Draw it in parts.")
+        codes = self._given(given).sample(n_samples, stream(seed_from(random_state)))
+        if self._schema.is_named:
+            return self._schema.decode(codes)
+        columns = [labels[row] for labels, row in zip(self.categories_, codes, strict=True)]
+        is_mixed = len({column.dtype for column in columns}) > 1
+        return np.stack(columns, axis=1, dtype=object if is_mixed else None)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = tags.input_tags.string = True
+        return tags
+
+    def _fitted_state(self) -> dict[str, Any]:
+        """The fit as built-in containers and NumPy arrays alone."""
+        mixture = self._mixture
+        return {
+            "variables": self._schema.names,
+            "categories": [labels.to_numpy() for labels in self._schema.categories],
+            "seed": self.seed_,
+            "codes": self._cells.codes,
+            "counts": self._cells.counts,
+            "base": mixture.space.base,
+            "log_spikes": mixture.log_spikes,
+            "trees": [(*tree, *masses) for tree, *masses in mixture.components],
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        schema = Schema(state["variables"], tuple(map(as_index, state["categories"])))
+        cells = Cells(schema.sizes, state["codes"], state["counts"])
+        components = [
+            Component(Tree(nodes, listed), *masses) for nodes, listed, *masses in state["trees"]
+        ]
+        space = Space(schema.sizes, state["base"])
+        mixture = Mixture(space, components, cells.codes, state["log_spikes"])
+        self._adopt(schema, cells, mixture, state["seed"])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT_VERSION,
+            "parameters": self.get_params(deep=False),
+            "fit": self._fitted_state() if hasattr(self, "_mixture") else None,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("format") != FORMAT_VERSION:
+            raise InputError(
+                f"This model was saved in format {show(state.get('format'))}, but this release of "
+                f"izidpy reads format {FORMAT_VERSION}. Upgrade izidpy to open it."
+            )
+        type(self).__init__(self, **state["parameters"])
+        if state["fit"] is not None:
+            self._restore(state["fit"])

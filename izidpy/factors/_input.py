@@ -1,0 +1,201 @@
+"""Checks the data that is to be fitted, and reduces it to a schema and non-empty cells."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like
+from scipy import sparse
+
+from izidpy.errors import InputError
+from izidpy.factors._cells import Cells, Codes, Counts, collect_cells
+from izidpy.factors._labels import Schema, as_frame, as_index, factorize, show, show_some
+
+MAX_TOTAL = 2**62
+MAX_CATEGORIES = 10_000_000
+
+
+def whole_counts(values: Any, place: Callable[[int], str]) -> Counts:
+    """Check a flat array of counts. `place` words where an index is."""
+    numbers = np.asarray(values)
+    if numbers.dtype.kind in "OUST":
+        numbers = np.asarray(pd.to_numeric(pd.Series(numbers, dtype=object), errors="coerce"))
+    if numbers.dtype.kind not in "biuf":
+        raise InputError(f"{place(0)} is of type {numbers.dtype}, but counts must be numbers.")
+    is_bad = ~np.isfinite(numbers) | (numbers < 0)
+    if numbers.dtype.kind == "f":
+        is_bad |= numbers != np.floor(numbers)
+    if is_bad.any():
+        first = int(is_bad.argmax())
+        raise InputError(
+            f"{place(first)} is {show(np.asarray(values)[first])}, but counts must be whole numbers "
+            "of 0 or more. Proportions and survey weights cannot be fitted: pass the raw counts."
+        )
+    if (total := numbers.sum(dtype=np.float64)) > MAX_TOTAL:
+        raise InputError(f"The counts add up to {total:.3g}, above the limit of 2**62.")
+    return numbers.astype(np.int64)
+
+
+def row_weights(sample_weight: Any, n_rows: int) -> Counts:
+    if sample_weight is None:
+        return np.ones(n_rows, np.int64)
+    if np.shape(sample_weight) != (n_rows,):
+        raise InputError(
+            f"sample_weight has shape {np.shape(sample_weight)}, but it needs one count for each "
+            f"of the {n_rows:,} rows of X."
+        )
+    return whole_counts(sample_weight, lambda row: f"sample_weight[{row}]")
+
+
+def _declarations(categories: Any, names: Sequence[Hashable]) -> list[Any]:
+    """Each variable's declared categories, or None."""
+    if categories is None or (isinstance(categories, str) and categories == "auto"):
+        return [None] * len(names)
+    if isinstance(categories, Mapping):
+        if strangers := [name for name in categories if name not in names]:
+            raise InputError(
+                f"categories names {show_some(strangers)}, but the variables are {show_some(names)}."
+            )
+        return [categories.get(name) for name in names]
+    if not is_list_like(categories) or len(categories) != len(names):
+        raise InputError(
+            f'categories must be "auto", a list of labels for each of the {len(names)} '
+            "variable(s), or a dict of such lists by variable."
+        )
+    return list(categories)
+
+
+def _checked_categories(labels: Any, name: Hashable) -> "pd.Index[Any]":
+    if not is_list_like(labels):
+        raise InputError(f"The categories of {show(name)} must be a list, but are {show(labels)}.")
+    if isinstance(labels, set | frozenset):
+        index = as_index(list(labels))
+        index = index[_sorting_order(index)]
+    else:
+        index = as_index(labels if hasattr(labels, "dtype") else list(labels))
+    if index.hasnans:
+        raise InputError(
+            f"The categories of {show(name)} include a missing value. Give it a label."
+        )
+    if not index.is_unique:
+        raise InputError(
+            f"The categories of {show(name)} repeat {show_some(index[index.duplicated()])}. "
+            "Give each once."
+        )
+    return index
+
+
+def _sorting_order(labels: "pd.Index[Any]") -> Any:
+    try:
+        return labels.argsort()
+    except TypeError:  # text mixed with numbers
+        return np.argsort([repr(label) for label in labels])
+
+
+def _check_size(sizes: Sequence[int]) -> None:
+    if sum(sizes) > MAX_CATEGORIES:
+        raise InputError(
+            f"The variables have {sum(sizes):,} categories in all, above the limit of "
+            f"{MAX_CATEGORIES:,}. Leave out any column that identifies the rows."
+        )
+
+
+def _collect(schema: Schema, codes: Codes, counts: Counts) -> tuple[Schema, Cells]:
+    _check_size(schema.sizes)
+    if not counts.any():
+        raise InputError("Every count is 0, so there is nothing to fit.")
+    return schema, collect_cells(codes, counts, schema.sizes)
+
+
+def read_observations(X: Any, sample_weight: Any, categories: Any) -> tuple[Schema, Cells]:
+    frame = as_frame(X)
+    if frame.empty:
+        raise InputError(
+            f"X has {frame.shape[0]} row(s) and {frame.shape[1]} column(s), so there is nothing "
+            "to fit. It needs a row of labels for each observation."
+        )
+    if not frame.columns.is_unique:
+        repeated = frame.columns[frame.columns.duplicated()]
+        raise InputError(f"X has more than one column named {show_some(repeated)}. Rename them.")
+    names = tuple(frame.columns)
+    codes = np.empty(frame.shape[::-1], np.int32)
+    found = []
+    for variable, declared in enumerate(_declarations(categories, names)):
+        column = frame.iloc[:, variable]
+        if declared is not None:
+            labels = _checked_categories(declared, column.name)
+            codes[variable] = Schema((column.name,), (labels,)).encode_column(0, column)
+        else:
+            codes[variable], labels = factorize(column)
+            if not isinstance(column.dtype, pd.CategoricalDtype):
+                order = _sorting_order(labels)
+                codes[variable], labels = np.argsort(order)[codes[variable]], labels[order]
+        found.append(labels)
+    return _collect(Schema(names, tuple(found)), codes, row_weights(sample_weight, len(frame)))
+
+
+def is_count_table(table: object) -> bool:
+    """Whether this is what `read_counts` returns, whose package lies above this one."""
+    fields = "counts", "samples", "features"
+    return not isinstance(table, pd.DataFrame | pd.Series) and all(
+        hasattr(table, f) for f in fields
+    )
+
+
+def _labelled_table(table: Any) -> tuple[Any, tuple[Hashable, ...] | None, list[Any] | None]:
+    """A table's values, and its axes' names and labels where it has them."""
+    if isinstance(table, pd.DataFrame):
+        names = table.index.name, table.columns.name
+        is_sparse = table.size and all(
+            isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in table.dtypes
+        )
+        values = table.sparse.to_coo() if is_sparse else table.to_numpy()
+        is_named = None not in names and names[0] != names[1]
+        return values, names if is_named else ("row", "column"), [table.index, table.columns]
+    if is_count_table(table):
+        return table.counts, ("sample", "feature"), [table.samples, table.features]
+    try:
+        return table if sparse.issparse(table) else np.asarray(table), None, None
+    except ValueError as error:
+        raise InputError(f"The table's rows must all have the same length: {error}") from error
+
+
+def read_count_table(table: Any, categories: Any) -> tuple[Schema, Cells]:
+    if isinstance(table, pd.Series):  # as value_counts() returns
+        return read_observations(table.index.to_frame(index=False), table, categories)
+    values, names, own_labels = _labelled_table(table)
+    if values.ndim == 0 or 0 in values.shape:
+        raise InputError(f"The table has shape {values.shape}, so there is nothing to fit.")
+    _check_size(values.shape)
+    names = names or tuple(range(values.ndim))
+    if sparse.issparse(values):
+        entries = sparse.coo_array(values)
+        places, numbers = entries.coords, entries.data
+    else:
+        places = np.nonzero(values if values.dtype.kind in "biuf" else np.ones(values.shape, bool))
+        numbers = values[places]
+    codes = np.array(places, np.int32)
+    axes = own_labels or [pd.RangeIndex(size) for size in values.shape]
+    axes = [_checked_categories(*pair) for pair in zip(axes, names, strict=True)]
+
+    def place(entry: int) -> str:
+        labels = (axis[code] for axis, code in zip(axes, codes[:, entry], strict=True))
+        return f"table[{show_some(labels)}]"
+
+    counts = whole_counts(numbers, place)
+    for variable, declared in enumerate(_declarations(categories, names)):
+        if declared is None:
+            continue
+        labels = _checked_categories(declared, names[variable])
+        if own_labels:
+            own = pd.Series(axes[variable], name=names[variable])
+            recoded = Schema((own.name,), (labels,)).encode_column(0, own)
+            codes[variable] = recoded[codes[variable]]
+        elif len(labels) != values.shape[variable]:
+            raise InputError(
+                f"categories has {len(labels):,} labels for axis {variable} of the table, "
+                f"which is {values.shape[variable]:,} long. Give one for each."
+            )
+        axes[variable] = labels
+    return _collect(Schema(names, tuple(axes)), codes, counts)

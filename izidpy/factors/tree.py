@@ -1,0 +1,294 @@
+"""One optional Pólya tree, whose regions can be read."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from izidpy._seeds import Seed, stream
+from izidpy.errors import InputError
+from izidpy.factors import _core, _network, _regions
+from izidpy.factors._arguments import number_between, one_of, seed_from, whole_number
+from izidpy.factors._cells import Cells, Floats
+from izidpy.factors._core import Posterior, Published, Space, Tree
+from izidpy.factors._draws import draw_probabilities
+from izidpy.factors._estimator import FactorDensity, Variables, check_dense_size
+from izidpy.factors._fitting import fit_charged, fit_guides, fitting_threads, posterior_mean
+from izidpy.factors._mixture import Mixture
+
+MAX_EXACT_NODES = 2_000_000
+_PUBLISHED_ONLY = "rho", "alpha", "beta", "lookahead", "commit", "cuts"
+
+
+class PolyaTree(FactorDensity):
+    """The joint distribution of factors with many categories, by an optional Pólya tree.
+
+    The table is cut again and again into regions, each a product of sets of categories, and the
+    cells of a region share their evidence. `PolyaForest` is more accurate; a tree can be read.
+
+    Parameters
+    ----------
+    method : {"charged", "published"}, default "charged"
+        "charged" needs no tuning: it makes each cut pay for having been chosen by the data, and
+        learns its prior. "published" is the method of Lee, Kang and Seok (2018).
+    categories : "auto", list of lists or dict of lists, default "auto"
+        Each variable's categories, observed or not. By default they are a categorical column's
+        own categories, or else the sorted labels that occur.
+    estimate : {"mean", "mode"}, default "mean"
+        Average over the partitions, or use the one in `regions_` alone.
+    rho : float, default 0.5
+        Prior probability of stopping in a region. This and the next five are for "published".
+    alpha : float, default 0.5
+        Pseudo-count of each side of a cut.
+    beta : float, default 0.5
+        Pseudo-count of each cell of a terminal region.
+    lookahead : int or None, default 3
+        Levels looked at before a choice is made (h). None gives the exact posterior, which only
+        small tables allow.
+    commit : int, default 1
+        Levels chosen from each lookahead (q).
+    cuts : {"sorted", "random"}, default "sorted"
+        Cut by the sorted marginal counts, or at random as in the paper's baseline.
+    random_state : int, Generator or RandomState, optional
+
+    Attributes
+    ----------
+    variables_ : list
+        The variables' names, or their positions if they had none.
+    categories_ : list of arrays
+        Each variable's categories.
+    n_regions_ : int
+    log_phi_ : float
+        The log marginal likelihood Φ of the observations; under a lookahead, as seen from the root.
+    n_observations_ : int
+    seed_ : int
+        The `random_state` that repeats this fit.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from izidpy import PolyaTree
+    >>> counts = pd.DataFrame(
+    ...     [[50, 50, 0], [50, 50, 0], [0, 0, 100]],
+    ...     pd.Index(["asthma", "copd", "gout"], name="diagnosis"),
+    ...     pd.Index(["budesonide", "salbutamol", "colchicine"], name="drug"),
+    ... )
+    >>> tree = PolyaTree(random_state=0).fit_counts(counts)
+    >>> tree.regions_.head(2)[["diagnosis", "drug", "count"]]
+                 diagnosis                      drug  count
+    region
+    0       (asthma, copd)  (budesonide, salbutamol)    200
+    1              (gout,)             (colchicine,)    100
+    """
+
+    def __init__(
+        self,
+        method: str = "charged",
+        *,
+        categories: Any = "auto",
+        estimate: str = "mean",
+        rho: float = 0.5,
+        alpha: float = 0.5,
+        beta: float = 0.5,
+        lookahead: int | None = 3,
+        commit: int = 1,
+        cuts: str = "sorted",
+        random_state: Seed = None,
+    ) -> None:
+        self.method = method
+        self.categories = categories
+        self.estimate = estimate
+        self.rho = rho
+        self.alpha = alpha
+        self.beta = beta
+        self.lookahead = lookahead
+        self.commit = commit
+        self.cuts = cuts
+        self.random_state = random_state
+
+    def _published_options(self, seed: int) -> Published:
+        levels = 0
+        if self.lookahead is not None:
+            levels = whole_number("lookahead", self.lookahead, 1, _core.MAX_LOOKAHEAD)
+        return Published(
+            rho=number_between("rho", self.rho, 0, 1),
+            alpha=number_between("alpha", self.alpha, 1e-12, 1e12),
+            beta=number_between("beta", self.beta, 1e-12, 1e12),
+            lookahead=levels,
+            commit=whole_number("commit", self.commit, 1, levels or 1),
+            random_cuts=one_of("cuts", self.cuts, "sorted", "random") == "random",
+            max_nodes=2**31 - 1 if levels else MAX_EXACT_NODES,
+            seed=int(stream(seed).integers(2**63)),
+        )
+
+    def _fit_published(self, cells: Cells, seed: int) -> tuple[Space, Posterior]:
+        space, options = Space(cells.sizes), self._published_options(seed)
+        try:
+            with fitting_threads(1) as threads:
+                return space, threads.call(_core.fit_published, space, cells, options)
+        except _core.TreeTooLargeError as error:
+            raise InputError(
+                f"The posterior of this table has more than {options.max_nodes:,} regions. "
+                "Use a limited lookahead, such as lookahead=3, or the default method."
+            ) from error
+
+    def _fit_charged(self, cells: Cells, seed: int) -> tuple[Space, Posterior]:
+        defaults = PolyaTree()
+        for name in _PUBLISHED_ONLY:
+            if getattr(self, name) != getattr(defaults, name):
+                raise InputError(
+                    f'{name} belongs to method="published"; the default method learns its own '
+                    f"prior. Leave out {name}, or choose that method."
+                )
+        with fitting_threads(None) as threads:
+            space, axes = fit_guides(cells, seed, threads)
+            return space, threads.call(fit_charged, space, cells, axes, seed)
+
+    def _fit_cells(self, cells: Cells, seed: int) -> Mixture:
+        is_published = one_of("method", self.method, "charged", "published") == "published"
+        is_mode = one_of("estimate", self.estimate, "mean", "mode") == "mode"
+        space, posterior = (self._fit_published if is_published else self._fit_charged)(cells, seed)
+        mode = _core.mode(posterior)
+        estimate = mode if is_mode else posterior
+        mixture = posterior_mean(space, cells, estimate)
+        partition = _regions.partition_of(
+            mode, mode if estimate.tree.has_alternatives else estimate
+        )
+        log_phi = float(posterior.beliefs["log_phi"][0])
+        if is_published:
+            self._keep(partition, log_phi, posterior, (float(self.alpha), float(self.beta)))
+        else:  # its likelihoods are ratios to that of the base measure
+            log_base = np.log(space.base)
+            for variable, codes in enumerate(cells.codes):
+                log_phi += float(np.sum(log_base[space.span(variable)][codes] * cells.counts))
+            self._keep(partition, log_phi, None, None)
+        return mixture
+
+    def _keep(
+        self,
+        partition: _regions.Partition,
+        log_phi: float,
+        posterior: Posterior | None,
+        priors: tuple[float, float] | None,
+    ) -> None:
+        self._partition, self._posterior, self._priors = partition, posterior, priors
+        self._region_table: pd.DataFrame | None = None
+        self.n_regions_ = len(partition.tree.leaves)
+        self.log_phi_ = log_phi
+
+    @property
+    def regions_(self) -> pd.DataFrame:
+        """The most probable partition: a row for each region, the fullest first.
+
+        Each variable has a column with a tuple of the region's categories. Then come the region's
+        number of `cells`, its `count` of observations and its estimated `probability`.
+        """
+        check_is_fitted(self)
+        if self._region_table is None:
+            partition = self._partition
+            if self._mixture.components[0].tree.has_alternatives:
+                partition = _regions.remeasure(partition, self._mixture)
+            self._region_table = _regions.region_table(self._schema, self._mixture.space, partition)
+        return self._region_table
+
+    def region_of(self, X: Any) -> NDArray[np.intp]:
+        """For each row of labels, the row of `regions_` that holds it."""
+        check_is_fitted(self)
+        codes = self._schema.encode(X, self._schema.positions(None))
+        partition = self._partition
+        return _regions.locate(self._mixture.space, partition.tree, partition.regions, codes)
+
+    def category_order(self, variable: Hashable) -> "pd.Index[Any]":
+        """A variable's categories, with those that share regions side by side, densest first.
+
+        Use it to lay out a table: ``tree.marginal([a, b]).loc[order_of_a, order_of_b]``.
+        """
+        check_is_fitted(self)
+        position = self._schema.position(variable)
+        order = _regions.category_order(self._mixture.space, self._partition, position)
+        return self._schema.axis(position)[order]
+
+    def cooccurrence(
+        self, variables: Variables | None = None, *, pairs: str = "all", top: int | None = None
+    ) -> pd.DataFrame:
+        """The network of categories that share non-empty regions, as an edge list.
+
+        Parameters
+        ----------
+        variables : name or list of names, optional
+            Keep to the categories of these variables.
+        pairs : {"all", "within", "between"}, default "all"
+            Link categories of the same variable, of different variables, or both.
+        top : int, optional
+            Keep this many of the strongest edges.
+
+        Returns
+        -------
+        DataFrame
+            `variable_1`, `category_1`, `variable_2`, `category_2`, the number of `regions` that
+            hold both, and the `observations` in those regions; sorted by the last two.
+        """
+        check_is_fitted(self)
+        return _network.cooccurrence(
+            self._schema,
+            self._mixture.space,
+            self._partition,
+            self._schema.positions(variables),
+            one_of("pairs", pairs, "all", "within", "between"),
+            None if top is None else whole_number("top", top, 1, _network.MAX_EDGES),
+        )
+
+    def sample_posterior(
+        self, n_draws: int = 1, X: Any = None, random_state: Seed = None
+    ) -> Floats:
+        """Draw whole distributions from the published method's posterior.
+
+        Parameters
+        ----------
+        n_draws : int, default 1
+        X : DataFrame or array, optional
+            The cells whose probabilities are wanted; by default, the whole table.
+        random_state : int, Generator or RandomState, optional
+
+        Returns
+        -------
+        array
+            Probabilities, of shape (n_draws, len(X)) or (n_draws, *to_dense().shape).
+        """
+        check_is_fitted(self)
+        if self._posterior is None or self._priors is None:
+            raise InputError(
+                'Posterior draws need method="published". To draw observations, use sample.'
+            )
+        n_draws = whole_number("n_draws", n_draws, 0)
+        sizes = self._schema.sizes
+        codes = None if X is None else self._schema.encode(X, self._schema.positions(None))
+        shape = (n_draws, *(sizes if codes is None else codes.shape[1:]))
+        check_dense_size(
+            max(n_draws, 1) * math.prod(shape[1:]), "The draws", "Name fewer cells in X."
+        )
+        if codes is None:
+            codes = np.indices(sizes, np.int32).reshape(len(sizes), -1)
+        rng = stream(seed_from(random_state))
+        draws = draw_probabilities(self._cells, self._posterior, self._priors, codes, n_draws, rng)
+        return draws.reshape(shape)
+
+    def _fitted_state(self) -> dict[str, Any]:
+        tree, *arrays = self._partition
+        return super()._fitted_state() | {
+            "partition": (*tree, *arrays),
+            "log_phi": self.log_phi_,
+            "posterior": self._posterior and self._posterior.to_arrays(),
+            "priors": self._priors,
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        nodes, listed, *arrays = state["partition"]
+        posterior = state["posterior"] and Posterior.from_arrays(state["posterior"])
+        partition = _regions.Partition(Tree(nodes, listed), *arrays)
+        self._keep(partition, state["log_phi"], posterior, state["priors"])
