@@ -8,6 +8,7 @@ from .binary.logistic_pca import LogisticPCA
 from .binary.logistic_svd import LogisticSVD
 from .binary.pca import BinaryPCA
 from .errors import InputError, IzidpyWarning
+from .factors import PolyaForest, PolyaTree
 from .io import CountTable, read_counts
 
 __version__: str
@@ -20,6 +21,8 @@ __all__ = [
     "IzidpyWarning",
     "LogisticPCA",
     "LogisticSVD",
+    "PolyaForest",
+    "PolyaTree",
     "block_r2",
     "compare_representations",
     "datasets",

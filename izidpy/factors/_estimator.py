@@ -61,7 +61,7 @@ class FactorDensity(DensityMixin, BaseEstimator, ABC):  # type: ignore[misc]
         self.n_features_in_ = len(schema.names)
         self.n_observations_ = int(cells.counts.sum())
         self.seed_ = seed
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in schema.names):
             self.feature_names_in_ = np.array(schema.names, object)
 
@@ -169,7 +169,7 @@ class FactorDensity(DensityMixin, BaseEstimator, ABC):  # type: ignore[misc]
         table = self._table(positions, given)
         axes = [self._schema.axis(v) for v in positions]
         if len(axes) == 2:
-            return pd.DataFrame(table, *axes, copy=False)
+            return pd.DataFrame(table, axes[0], axes[1], copy=False)
         index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
         return pd.Series(table.ravel(), index, name="probability", copy=False)
 

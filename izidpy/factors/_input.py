@@ -1,7 +1,7 @@
 """Checks the data that is to be fitted, and reduces it to a schema and non-empty cells."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -29,8 +29,9 @@ def whole_counts(values: Any, place: Callable[[int], str]) -> Counts:
     if is_bad.any():
         first = int(is_bad.argmax())
         raise InputError(
-            f"{place(first)} is {show(np.asarray(values)[first])}, but counts must be whole numbers "
-            "of 0 or more. Proportions and survey weights cannot be fitted: pass the raw counts."
+            f"{place(first)} is {show(np.asarray(values)[first])}, but counts must be whole "
+            "numbers of 0 or more. Proportions and survey weights cannot be fitted: pass the "
+            "raw counts."
         )
     if (total := numbers.sum(dtype=np.float64)) > MAX_TOTAL:
         raise InputError(f"The counts add up to {total:.3g}, above the limit of 2**62.")
@@ -55,7 +56,8 @@ def _declarations(categories: Any, names: Sequence[Hashable]) -> list[Any]:
     if isinstance(categories, Mapping):
         if strangers := [name for name in categories if name not in names]:
             raise InputError(
-                f"categories names {show_some(strangers)}, but the variables are {show_some(names)}."
+                f"categories names {show_some(strangers)}, but the variables are "
+                f"{show_some(names)}."
             )
         return [categories.get(name) for name in names]
     if not is_list_like(categories) or len(categories) != len(names):
@@ -150,7 +152,7 @@ def _labelled_table(table: Any) -> tuple[Any, tuple[Hashable, ...] | None, list[
         is_sparse = table.size and all(
             isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in table.dtypes
         )
-        values = table.sparse.to_coo() if is_sparse else table.to_numpy()
+        values = cast(Any, table.sparse).to_coo() if is_sparse else table.to_numpy()
         is_named = None not in names and names[0] != names[1]
         return values, names if is_named else ("row", "column"), [table.index, table.columns]
     if is_count_table(table):

@@ -37,7 +37,8 @@ def as_index(labels: Any) -> "pd.Index[Any]":
     """A flat index of plain labels, even if they are tuples or categorical."""
     if isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype):
         labels = np.asarray(labels)
-    return pd.Index(labels, tupleize_cols=False).to_flat_index()
+    index: pd.Index[Any] = pd.Index(labels, tupleize_cols=False).to_flat_index()
+    return index
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -74,8 +75,9 @@ def factorize(column: "pd.Series[Any]") -> tuple[Codes, "pd.Index[Any]"]:
                 "Give one text or number in each cell."
             ) from error
     if (missing := codes < 0).any():
+        row = column.index[int(missing.argmax())]
         raise InputError(
-            f"Column {show(column.name)} has no label in row {show(column.index[missing.argmax()])}"
+            f"Column {show(column.name)} has no label in row {show(row)}"
             f" ({missing.sum():,} missing in all). Drop those rows with dropna(), or make "
             'missing a category with fillna("missing").'
         )
@@ -128,7 +130,7 @@ class Schema:
         known = self.categories[variable]
         places = known.get_indexer(labels).astype(np.int32)[codes]
         if (unknown := places < 0).any():
-            row = unknown.argmax()
+            row = int(unknown.argmax())
             label = labels[codes[row]]
             texts = {str(category): category for category in known[:10_000]}
             close = difflib.get_close_matches(str(label), texts, n=1, cutoff=0.8)
@@ -141,7 +143,7 @@ class Schema:
         return places
 
     def encode(self, X: Any, variables: Sequence[int]) -> Codes:
-        """A row of codes for each of `variables`, whose columns are found by name or by position."""
+        """A row of codes for each of `variables`, whose columns are found by name or place."""
         frame = as_frame(X)
         names = [self.names[v] for v in variables]
         if self.is_named and not frame.columns.equals(pd.RangeIndex(frame.shape[1])):

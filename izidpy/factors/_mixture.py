@@ -72,7 +72,7 @@ class Mixture:
             places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
             seen = keys[places] == wanted
             scores[seen] = np.logaddexp(scores[seen], log_spikes[places[seen]])
-            return np.minimum(scores, 0)
+            return scores.clip(max=0)
 
         starts = range(0, codes.shape[1], _CHUNK)
         chunks = run_tasks(score, starts, workers=workers if len(starts) > 1 else 1)

@@ -106,7 +106,7 @@ def locate(space: Space, tree: Tree, nodes: NDArray[np.intp], codes: Codes) -> N
 
 
 def category_order(space: Space, partition: Partition, variable: int) -> NDArray[np.intp]:
-    """Codes sorted by the side they take in each cut, the weightiest cuts and denser sides first."""
+    """Codes sorted by the side they take in each cut, weighty cuts and denser sides first."""
     nodes, listed = partition.tree
     cuts = np.flatnonzero(nodes[:, VARIABLE] == variable)
     cuts = cuts[np.argsort(-partition.counts[cuts], kind="stable")][:_ORDERING_CUTS]

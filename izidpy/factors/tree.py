@@ -70,19 +70,22 @@ class PolyaTree(FactorDensity):
 
     Examples
     --------
-    >>> import pandas as pd
+    Two variables of twelve categories, where the first four of each go together:
+
+    >>> import numpy as np
     >>> from izidpy import PolyaTree
-    >>> counts = pd.DataFrame(
-    ...     [[50, 50, 0], [50, 50, 0], [0, 0, 100]],
-    ...     pd.Index(["asthma", "copd", "gout"], name="diagnosis"),
-    ...     pd.Index(["budesonide", "salbutamol", "colchicine"], name="drug"),
-    ... )
+    >>> counts = np.full((12, 12), 3)
+    >>> counts[:4, :4] = 30
     >>> tree = PolyaTree(random_state=0).fit_counts(counts)
-    >>> tree.regions_.head(2)[["diagnosis", "drug", "count"]]
-                 diagnosis                      drug  count
+    >>> tree.regions_.loc[0].tolist()
+    [(0, 1, 2, 3), (0, 1, 2, 3), ...]
+    >>> tree.regions_[["cells", "count", "probability"]].round(2)
+            cells  count  probability
     region
-    0       (asthma, copd)  (budesonide, salbutamol)    200
-    1              (gout,)             (colchicine,)    100
+    0        16.0    480         0.55
+    1        64.0    192         0.22
+    2        32.0     96         0.11
+    3        32.0     96         0.11
     """
 
     def __init__(
