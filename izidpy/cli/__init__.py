@@ -4,9 +4,13 @@ import click
 
 from izidpy import __version__
 from izidpy.cli.group import PlainErrorGroup
+from izidpy.cli.pca import pca
 
 
 @click.group(cls=PlainErrorGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="izidpy")
 def main() -> None:
     """Distributions of sparse discrete biomedical data."""
+
+
+main.add_command(pca)
