@@ -69,7 +69,7 @@ def stack_blocks(blocks: Iterable[NDArray[Any]], *, large: bool) -> Any:
         top = int(block.max())
         largest = max(largest, top)
         block = block.astype(np.min_scalar_type(top) if top < 2**31 else np.int64, copy=False)
-        filled = np.count_nonzero(block) if large else block.size
+        filled = int(np.count_nonzero(block)) if large else block.size
         kept.append(_sparse_rows(block) if filled < _SPARSE_SHARE * block.size else block)
         stored += filled
         check_size(0, 0, stored)
@@ -114,6 +114,9 @@ def plain_table(
     elif names.is_sample_identifier(corner) and request.features is None:
         table.feature_axis = "columns"
         request.notes.append(f"Took the rows as samples, since {quoted(corner)} heads their names")
+    if (request.features or table.feature_axis) == "rows":
+        traits = [at for at, name in enumerate(table.rows) if names.is_trait(name)]
+        request.set_aside("row", table.drop("rows", traits))
     return table
 
 
@@ -124,7 +127,7 @@ def _ends_in_total(matrix: NDArray[Any]) -> bool:
     last, others = matrix[-1], matrix[:-1]
     if np.count_nonzero(last >= 10) < 3 or (others[:, :3].sum(axis=0) != last[:3]).any():
         return False
-    return np.array_equal(others.sum(axis=0), last) and np.count_nonzero(others.any(axis=1)) > 2
+    return np.array_equal(others.sum(axis=0), last) and int(others.any(axis=1).sum()) > 2
 
 
 def assemble(table: Labelled, request: Request) -> CountTable:

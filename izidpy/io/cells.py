@@ -1,7 +1,11 @@
 """What the text of one cell means."""
 
 import re
+from collections.abc import Container, Iterable, Sequence
 from decimal import Decimal
+from typing import Any
+
+import pandas as pd
 
 from izidpy.errors import InputError
 from izidpy.io.limits import MAX_COUNT
@@ -15,6 +19,7 @@ _PLACEHOLDER = re.compile(r"[-–—?]+|n\.?[ad]\.?|none|missing|[+-]?inf|#[A-Z/
 _NUMBER_LIKE = re.compile(r"[+\-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:[eE][+-]?\d+)? ?%?", re.ASCII)
 _PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,4})?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
+_CLEARLY_DECIMAL = re.compile(r"(?:0|\d{4,})([.,])\d+|\d+([.,])(?:\d\d?|\d{4,})")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -37,9 +42,19 @@ def has_leading_zero(cell: str) -> bool:
     return cell[:1] == "0" and cell[1:2].isdecimal()
 
 
+def are_consecutive(cells: Sequence[str]) -> bool:
+    """Whether the cells count up from 0 or 1, as the labels that pandas and R make up do."""
+    return any([*cells] == [str(at + start) for at in range(len(cells))] for start in (0, 1))
+
+
 def may_be_thousands(cell: str) -> bool:
     """Whether the cell is like 1,234 or 1.234: a thousand in some countries and one in others."""
     return _EITHER_WAY.fullmatch(cell) is not None
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The marks that cells such as 0.000 or 12,5 show to be decimal."""
+    return {match[1] or match[2] for match in map(_CLEARLY_DECIMAL.fullmatch, cells) if match}
 
 
 def to_number(cell: str, thousands: str | None = None) -> Decimal | None:
@@ -55,16 +70,16 @@ def to_number(cell: str, thousands: str | None = None) -> Decimal | None:
 def ambiguous_number(cell: str) -> BadCell:
     """The error for a cell of which `may_be_thousands` holds."""
     return BadCell(
-        f"is {cell}, where {cell[-4]!r} may separate thousands or decimals. If thousands, say so "
-        f"with {option('thousands')}."
+        f"is {cell}, where {cell[-4]!r} may separate thousands or decimals. With "
+        f"{option('thousands')}, say whether ',' or '.' is the mark for thousands."
     )
 
 
-def to_count(cell: str, thousands: str | None, *, fixed_decimals: bool) -> int:
-    """The count in a cell. `fixed_decimals` says that the table writes even 0 as 0.000."""
+def to_count(cell: str, thousands: str | None, decimal: Container[str] = ()) -> int:
+    """The count in a cell. `decimal` has the marks that other cells have shown to be decimal."""
     if cell in MISSING:
         raise bad_count(None, cell)
-    if may_be_thousands(cell) and not thousands and not fixed_decimals:
+    if may_be_thousands(cell) and not thousands and cell[-4] not in decimal:
         raise BadCell(f"{ambiguous_number(cell)} {_RAW_READS}")
     number = to_number(cell.removesuffix("%").rstrip(), thousands)
     if number is None:
@@ -92,3 +107,10 @@ def bad_count(value: Decimal | float | None, shown: str) -> BadCell:
     if value > MAX_COUNT:
         return BadCell(f"is {shown[:40]}, but the largest count accepted is 2**53 = {MAX_COUNT:,}.")
     return BadCell(f"is {shown}, but counts must be whole numbers. {_RAW_READS}")
+
+
+def as_text(value: Any) -> str:
+    """A stored value as a cell's text, with 7.0 as 7."""
+    if isinstance(value, float) and value.is_integer() and abs(value) <= MAX_COUNT:
+        return str(int(value))
+    return "" if pd.isna(value) is True else str(value).strip()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from izidpy.errors import InputError
 from izidpy.io import names
-from izidpy.io.cells import has_leading_zero, is_number, is_text
+from izidpy.io.cells import are_consecutive, has_leading_zero, is_number, is_text
 from izidpy.io.request import Request, choose, option, quoted
 
 FirstCells = Callable[[int], Sequence[str]]  # the first cells of a column, as text
@@ -22,15 +22,13 @@ def _is_text_column(cells: Sequence[str]) -> bool:
     return not any(map(is_number, cells)) and any(map(is_text, cells))
 
 
-def _are_row_numbers(cells: Sequence[str]) -> bool:
-    return any([*cells] == [str(at + start) for at in range(len(cells))] for start in (0, 1))
-
-
 def assign_roles(header: Sequence[str], first_cells: FirstCells, request: Request) -> Roles:
     """Give each column its role, and note those that are set aside."""
     blank = [at for at, name in enumerate(header) if not name and not any(first_cells(at))]
     candidates = sorted({*range(len(header))} - {*blank})
     identifier = _find_identifier(header, candidates, first_cells, request)
+    corner = "" if identifier is None else header[identifier]
+    annotations = annotation_columns(header, first_cells, corner, request)
     ignore = {*request.ignore}
     counts, aside = [], []
     for at in candidates:
@@ -39,9 +37,9 @@ def assign_roles(header: Sequence[str], first_cells: FirstCells, request: Reques
             continue
         if name in ignore:
             request.ignored.add(name)
-        elif at == candidates[0] and names.is_unnamed(name) and _are_row_numbers(first_cells(at)):
+        elif at == candidates[0] and names.is_unnamed(name) and are_consecutive(first_cells(at)):
             name = name or "row numbers"
-        elif not names.is_annotation(name) and not _is_text_column(first_cells(at)):
+        elif at not in annotations and not _is_text_column(first_cells(at)):
             counts.append(at)
             continue
         aside.append(name or f"column {at + 1}")
@@ -54,12 +52,33 @@ def assign_roles(header: Sequence[str], first_cells: FirstCells, request: Reques
     return Roles(identifier, counts, blank)
 
 
+def annotation_columns(
+    header: Sequence[str], first_cells: FirstCells, corner: str, request: Request
+) -> set[int]:
+    """The columns whose names say that they are not counts. `corner` heads the rows' names."""
+    holds_features = request.features == "columns" or (
+        request.features is None
+        and (
+            names.is_sample_identifier(corner)
+            or names.are_sequences(header[len(header) // 2 :][:1])
+        )
+    )
+    return {*names.coordinate_columns(header, first_cells)} | {
+        at
+        for at, name in enumerate(header)
+        if names.is_annotation(name) or (holds_features and names.is_trait(name))
+    }
+
+
 def _find_identifier(
     header: Sequence[str], candidates: list[int], first_cells: FirstCells, request: Request
 ) -> int | None:
     if request.id_column is not None:
         if request.id_column.lower() == "none" and request.id_column not in header:
             return None
+        by_number = {str(at + 1): at for at in range(len(header))}
+        if request.id_column in by_number and request.id_column not in header:
+            return by_number[request.id_column]
         return header.index(choose(header, request.id_column, "column", "id_column"))
     if not candidates:
         return None
@@ -75,12 +94,14 @@ def _find_identifier(
         if names.is_identifier(header[at]) and is_distinct(at)
     )
     if names.is_unnamed(name) and (any(header) or is_distinct(first)):
-        if others and _are_row_numbers(cells):  # written by R or pandas beside the real names
+        if others and are_consecutive(cells):  # written by R or pandas beside the real names
             second = others[0]
-            is_names = _is_text_column(first_cells(second)) and is_distinct(second)
-            if is_names or (names.is_identifier(header[second]) and is_distinct(second)):
+            is_names = _is_text_column(first_cells(second)) and not names.is_annotation(
+                header[second]
+            )
+            if (is_names or names.is_identifier(header[second])) and is_distinct(second):
                 return second
-        if any(header) or _are_row_numbers(cells) or any(map(is_text, cells)):
+        if any(header) or are_consecutive(cells) or any(map(is_text, cells)):
             return first
     if names.is_identifier(name):
         return first
@@ -98,5 +119,5 @@ def _find_identifier(
         return None
     raise InputError(
         f"the first column, {quoted(name)}, holds numbers, which may be names or counts. With "
-        f'{option("id_column")}, give its name if it names the rows, or "none" if it is counts.'
+        f'{option("id_column")}, give 1 if it names the rows, or "none" if it is counts.'
     )

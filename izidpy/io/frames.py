@@ -1,7 +1,7 @@
-"""Turns a grid into a data frame, and a data frame into counts."""
+"""Turns a grid into a data frame of labels and numbers."""
 
 from collections import Counter
-from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,23 +10,20 @@ from numpy.typing import NDArray
 
 from izidpy.errors import InputError
 from izidpy.io import names
-from izidpy.io.assemble import Labelled, plain_table
 from izidpy.io.cells import (
     MISSING,
-    BadCell,
     ambiguous_number,
+    as_text,
     has_leading_zero,
+    is_number,
     may_be_thousands,
-    to_count,
     to_number,
 )
-from izidpy.io.columns import assign_roles
 from izidpy.io.grid import Grid
 from izidpy.io.limits import MAX_COUNT, check_size
 from izidpy.io.request import Request, choose, listed, quoted
 
 _TRUTH = {"true": True, "false": False}
-_FIRST_CELLS = 200
 
 
 class _Codes(dict[str, int]):
@@ -37,7 +34,7 @@ class _Codes(dict[str, int]):
         return code
 
 
-def grid_to_frame(grid: Grid, request: Request, *, as_text: bool) -> pd.DataFrame:
+def grid_to_frame(grid: Grid, request: Request, *, all_text: bool) -> pd.DataFrame:
     """The grid's columns, each as numbers, truth values or text."""
     width = len(grid.header)
     codes, blocks, aside, rows = _Codes(), [], [], 0
@@ -52,17 +49,44 @@ def grid_to_frame(grid: Grid, request: Request, *, as_text: bool) -> pd.DataFram
         check_size(rows := rows + len(cells) // width, width)
     request.set_aside(grid.unit, aside)
     texts = np.fromiter(codes, dtype=object)
-    header, columns = [], []
-    for name, column in zip(grid.header, np.concatenate(blocks).reshape(-1, width).T, strict=True):
+    table = _without_margins(np.concatenate(blocks).reshape(-1, width), texts, request)
+    header: list[str] = []
+    columns = []
+    for name, column in zip(grid.header, table.T, strict=True):
         positions, used = pd.factorize(column)
         distinct = texts[used].tolist()
         if not name and not any(distinct):
             continue
         is_label = names.is_identifier(name) or name == request.id_column
-        keep_text = as_text or is_label or (grid.has_header and not name and not header)
+        keep_text = all_text or is_label or (grid.has_header and not name and not header)
         header.append(name if grid.has_header else str(len(header) + 1))
         columns.append(_typed(distinct, name, grid, request, keep_text=keep_text).take(positions))
     return pd.DataFrame(dict(enumerate(columns))).set_axis(header, axis="columns")
+
+
+def _without_margins(table: NDArray[Any], texts: NDArray[Any], request: Request) -> NDArray[Any]:
+    """The coded cells without a row of units at the top or a row of totals at the bottom."""
+
+    def numbers(codes: NDArray[Any]) -> list[Decimal | None]:
+        cells = (cell for cell in texts[codes] if cell not in MISSING)
+        return [to_number(cell, request.thousands) for cell in cells]
+
+    if len(table) < 3:
+        return table
+    first, last = texts[table[0]], texts[table[-1]]
+    units = [at for at, cell in enumerate(first) if cell not in MISSING]
+    if units and not first[0] and not any(map(is_number, first)):
+        below = [numbers(np.unique(table[1:, at])) for at in units]
+        if all(column and None not in column for column in below):
+            request.set_aside("row of units", [" ".join(first[units])])
+            table = table[1:]
+    if names.summary_rows(last[:1]) and table[-1, 0] not in table[:-1, 0]:
+        for at in np.flatnonzero([*map(is_number, last)]):
+            *parts, total = numbers(table[:, at])
+            if total and total == sum(filter(None, parts)):
+                request.set_aside("summary row", [last[0]])
+                return table[:-1]
+    return table
 
 
 def _typed(distinct: list[str], name: str, grid: Grid, request: Request, *, keep_text: bool) -> Any:
@@ -73,7 +97,7 @@ def _typed(distinct: list[str], name: str, grid: Grid, request: Request, *, keep
         return pd.array(cells, dtype="string")
     complete = len(present) == len(cells)
     if all(cell.lower() in _TRUTH for cell in present):
-        truths = [cell and _TRUTH[cell.lower()] for cell in cells]
+        truths = [None if cell is None else _TRUTH[cell.lower()] for cell in cells]
         return np.array(truths) if complete else pd.array(truths, dtype="boolean")
     numbers = {}
     for cell in present:
@@ -97,8 +121,8 @@ def _check_marks(cells: list[str], name: str, delimiter: str) -> None:
     """Refuse a column like 950 and 1,234, in which nothing shows the mark to be decimal."""
     marked = [cell for cell in cells if "," in cell or "." in cell]
     if marked and all(map(may_be_thousands, marked)):
-        is_usual_decimal = "." in marked[0] and delimiter != ";" and len(marked) == len(cells)
-        if not is_usual_decimal:
+        all_alike = delimiter != ";" and len(marked) == len(cells)
+        if "," in marked[0] or not (delimiter == "," or all_alike):
             raise InputError(f"a cell of column {quoted(name)} {ambiguous_number(marked[0])}")
 
 
@@ -114,72 +138,9 @@ def labelled_frame(frame: pd.DataFrame, request: Request) -> pd.DataFrame:
         raise InputError(f"column {header.index('', 1) + 1} has no name. Name it or remove it.")
     if request.id_column is not None or not header[0]:
         name = request.id_column and choose(header, request.id_column, "column", "id_column")
-        index = pd.Index(_as_texts(frame[name or ""]), name=name or None)
+        index = pd.Index([*map(as_text, frame[name or ""].tolist())], name=name or None)
         frame = frame.drop(columns=[name or "", ""], errors="ignore").set_axis(index)
     for name in request.ignore:
         frame = frame.drop(columns=choose([*frame.columns], name, "column", "ignore"))
     frame.attrs["set_aside"] = tuple(request.notes)
     return frame
-
-
-def as_text(value: Any) -> str:
-    """A stored value as a cell's text, with 7.0 as 7."""
-    if isinstance(value, float) and value.is_integer() and abs(value) <= MAX_COUNT:
-        return str(int(value))
-    return "" if value is None or value is pd.NA or value != value else str(value).strip()
-
-
-def _as_texts(column: "pd.Series[Any]") -> list[str]:
-    return [*map(as_text, column.tolist())]
-
-
-def frame_counts(frame: pd.DataFrame, request: Request) -> Labelled:
-    """The counts in a frame whose columns have types, as those of R and Parquet do."""
-    header = [as_text(name) for name in frame.columns]
-    columns = [column for _, column in frame.items()]
-    if not isinstance(frame.index, pd.RangeIndex):
-        levels = range(frame.index.nlevels)
-        columns[:0] = [frame.index.get_level_values(level).to_series() for level in levels]
-        header[:0] = [as_text(name) for name in frame.index.names]
-    has_index = len(header) > frame.shape[1]
-
-    def first_cells(at: int) -> Sequence[str]:
-        column = columns[at]
-        if at > 1 and column.dtype.kind in "iuf" and not names.is_identifier(header[at]):
-            return ["0"]
-        cells = _as_texts(column.iloc[:_FIRST_CELLS])
-        is_stored_as_name = column.dtype.kind == "O" and (
-            at == 0 or isinstance(column.dtype, pd.CategoricalDtype)
-        )
-        return [f"name {cell}" for cell in cells] if is_stored_as_name else cells
-
-    # An index names the rows whatever it is called.
-    roles = assign_roles(["", *header[1:]] if has_index and request.id_column is None else header,
-                         first_cells, request)  # fmt: skip
-    rows = None if roles.identifier is None else _as_texts(columns[roles.identifier])
-    numbers = [_as_numbers(columns[at], header[at], rows, request) for at in roles.counts]
-    if not numbers[0].size:
-        raise InputError("the table has a header but no rows.")
-    corner = "" if roles.identifier is None else header[roles.identifier]
-    values = np.stack(numbers).T
-    return plain_table(values, rows, [header[at] for at in roles.counts], corner, request)
-
-
-def _as_numbers(
-    column: "pd.Series[Any]", name: str, rows: list[str] | None, request: Request
-) -> NDArray[Any]:
-    kind = column.dtype.kind
-    if kind == "f" or (kind in "iu" and column.hasnans):
-        return column.to_numpy(dtype=float, na_value=np.nan)
-    if kind in "iu":
-        values = column.to_numpy()
-        if values.max(initial=0) <= MAX_COUNT:  # a larger one would be rounded beside doubles
-            return values
-    counts = []
-    for at, cell in enumerate(_as_texts(column)):
-        try:
-            counts.append(to_count(cell, request.thousands, fixed_decimals=False))
-        except BadCell as error:
-            row = quoted(rows[at]) if rows else at + 1
-            raise InputError(f"row {row}, column {quoted(name)} {error}") from None
-    return np.array(counts, dtype=np.int64)

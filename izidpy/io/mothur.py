@@ -1,9 +1,11 @@
 """mothur's .shared files: one table for each label, under one header."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from izidpy.errors import InputError
 from izidpy.io.assemble import Labelled, stack_blocks
+from izidpy.io.cells import to_number
 from izidpy.io.grid import Grid
 from izidpy.io.request import Request, choose
 from izidpy.io.text_counts import CountParser
@@ -20,7 +22,8 @@ def read_shared(grid: Grid, request: Request) -> Labelled:
     labels: dict[str, None] = {}
     parser = CountParser(grid, request, [])
     wanted, otus = request.label, grid.header[3:]
-    samples, counts = [], []
+    samples: list[str] = []
+    counts: list[NDArray[np.int64]] = []
     for row in (row for block in grid.blocks() for row in grid.rows(*block)):
         if grid.is_remark(row):
             request.set_aside(grid.unit, [row.as_text()])
@@ -33,7 +36,7 @@ def read_shared(grid: Grid, request: Request) -> Labelled:
         while cells and not cells[-1]:
             cells.pop()
         expected = len(counts[0][0]) if counts else min(len(cells), len(otus))
-        if declared != str(len(cells)) or len(cells) != expected:
+        if to_number(declared) != len(cells) or len(cells) != expected:
             raise InputError(
                 f"{grid.unit} {row.line} has {len(cells)} counts, but its {grid.header[2]} is "
                 f"{declared!r} and the table has {expected} OTUs. Look for a lost or empty cell."

@@ -1,7 +1,7 @@
 """What the name of a row or column says about it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 
 def _pattern(*alternatives: str) -> re.Pattern[str]:
@@ -29,17 +29,25 @@ _SUMMARY = _pattern(
     _TOTAL,
     "(?-i:__)(no feature|ambiguous.*|too low aqual|not aligned|alignment not unique)",  # HTSeq
     "no_feature|too_low_aqual|not_aligned|alignment_not_unique",  # HTSeq before 0.5.4
+    "(gene |effective )?length|(ncbi )?tax(on)? id",  # in a transposed table
     "n_(unmapped|multimapping|nofeature|ambiguous)",  # STAR
 )
 _ANNOTATION = _pattern(
     _TOTAL,
-    "taxonomy( (id|lvl))?|(consensus )?lineage|confidence|(ncbi )?tax(on)? id|(tax )?rank",
+    "taxonomy( (id|lvl))?|(consensus )?lineage|confidence|(ncbi )?tax(on)? id|tax rank",
     "domain|(super )?kingdom|phylum|class|order|family|genus|species|strain|sequence",
-    "chr|chrom|chromosome|seqnames?|(chrom |gene )?(start|end|stop)|strand|pos|position|width",
-    "(gene |transcript |effective |eff |exon )?length|gc( content)?",
+    "chr|chrom|chromosome( name)?|seqnames?|strand|(chrom|gene|tx) (start|end)( bp)?",
+    "(gene |transcript |effective |eff |exon )?length|gc content|label|num (otu|asv)s",
     "(gene )?(id|name|symbol|type|biotype|description)|entrez( gene)?( id)?",
-    "(sample|subject|patient|otu|asv|feature|transcript) id|unnamed 0",
-    "age|sex|gender|bmi|batch|group|condition|treatment|replicate|time( point)?|(read )?depth",
+    r"(sample|subject|patient|otu|asv|feature|transcript) id|.*[\W_]id|unnamed 0",
+)
+_CHROMOSOME = _pattern("chr|chrom|chromosome( name)?|seqnames?|seqid|contig|scaffold|strand")
+_START, _END = _pattern("start( position)?"), _pattern("(end|stop)( position)?")
+_COORDINATE = _pattern("(start|end|stop)( position)?|pos|position|width|gc")
+# Numbers that describe a sample. Any of these may also be a sample's own name.
+_TRAIT = _pattern(
+    "age|sex|gender|bmi|batch|group|condition|treatment|replicate|time( point)?|day|week|visit",
+    "(read |sequencing )?depth|subject|patient|plate|run|lane",
 )
 _SEQUENCE = re.compile("[ACGTN]{30,}", re.IGNORECASE)  # longer than any cell barcode
 
@@ -62,6 +70,26 @@ def is_unnamed(name: str) -> bool:
 def is_annotation(name: str) -> bool:
     """Whether a column with this name is never counts, even if it holds whole numbers."""
     return _ANNOTATION.fullmatch(name) is not None
+
+
+def is_trait(name: str) -> bool:
+    """Whether the name, found among features, is rather something known about each sample."""
+    return not name[-1:].isdecimal() and _TRAIT.fullmatch(name) is not None
+
+
+def coordinate_columns(
+    header: Sequence[str], first_cells: Callable[[int], Sequence[str]]
+) -> list[int]:
+    """The positions of genomic coordinates. Start, End and Pos may also be names of samples."""
+    found = [at for at, name in enumerate(header) if _COORDINATE.fullmatch(name)]
+    if not found or any(map(_CHROMOSOME.fullmatch, header)):
+        return found
+    starts, ends = ([at for at in found if end.fullmatch(header[at])] for end in (_START, _END))
+    if not starts or not ends:
+        return []
+    pairs = zip(first_cells(starts[0]), first_cells(ends[0]), strict=False)
+    are_ranges = all(a.isdecimal() and b.isdecimal() and 0 < int(a) <= int(b) for a, b in pairs)
+    return found if are_ranges else []
 
 
 def summary_rows(names: Sequence[str]) -> list[int]:

@@ -285,7 +285,7 @@ def _frame(columns: list[Any], attributes: dict[str, Any]) -> pd.DataFrame:
         index = pd.RangeIndex(len(row_names))
     else:
         index = pd.Index([*map(str, row_names)])
-    named = []
+    named: list[tuple[str | None, Any]] = []
     for name, column in zip(_bare(attributes.get("names", ())), columns, strict=True):
         if isinstance(column, RMatrix):
             parts = column.columns or range(1, column.values.shape[1] + 1)

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from izidpy.errors import InputError
-from izidpy.io import names
 from izidpy.io.assemble import Labelled, numbered, plain_table
-from izidpy.io.frames import frame_counts
+from izidpy.io.cells import as_text
+from izidpy.io.columns import annotation_columns
 from izidpy.io.limits import check_size
 from izidpy.io.r_format import RMatrix, RValue, as_column, dimnames, from_r_bytes
 from izidpy.io.request import Request, choose
+from izidpy.io.typed_counts import frame_counts
 
 
 def _as_table(value: Any) -> Any:
@@ -20,7 +21,8 @@ def _as_table(value: Any) -> Any:
     if isinstance(value, RValue):
         if "otu_table" in value.attributes:
             return _as_table(value.attributes["otu_table"])
-        return value if "dgCMatrix" in value.attributes.get("class", RValue((), {})).value else None
+        classes = value.attributes.get("class")  # an S4 class has its package as an attribute
+        return value if isinstance(classes, RValue) and "dgCMatrix" in classes.value else None
     return value if isinstance(value, pd.DataFrame | RMatrix) else None
 
 
@@ -71,7 +73,7 @@ def read_r_counts(data: bytes, request: Request) -> Labelled:
     if isinstance(found, RMatrix):
         values, rows, columns = found.values, found.rows, found.columns
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
     else:
         from scipy import sparse
 
@@ -83,6 +85,10 @@ def read_r_counts(data: bytes, request: Request) -> Labelled:
     table = Labelled(values, _texts(rows) or numbered(values.shape[0], "rows", request), header)
     if "taxa_are_rows" in slots:
         return table.fix_axis("rows" if slots["taxa_are_rows"][0] else "columns", "phyloseq")
-    annotations = [at for at, name in enumerate(header) if names.is_annotation(name)]
+
+    def first_cells(at: int) -> list[str]:
+        return [*map(as_text, values[:200, at].tolist())] if isinstance(found, RMatrix) else ["0"]
+
+    annotations = sorted(annotation_columns(header, first_cells, "", request))
     request.set_aside("column", table.drop("columns", annotations))
     return plain_table(table.values, table.rows, table.columns, "", request)

@@ -9,17 +9,19 @@ from typing import IO
 import pandas as pd
 
 from izidpy.errors import InputError, MissingDependencyError, import_optional
-from izidpy.io import biom_tables, mothur, r_tables, single_cell
+from izidpy.io import biom_tables, cell_ranger, h5ad, mothur, r_tables
 from izidpy.io.assemble import Labelled, assemble
-from izidpy.io.frames import as_text as cell_text
-from izidpy.io.frames import frame_counts, grid_to_frame, labelled_frame
-from izidpy.io.grid import Grid, find_grid
+from izidpy.io.cells import as_text as cell_text
+from izidpy.io.frames import grid_to_frame, labelled_frame
+from izidpy.io.grid import Grid
+from izidpy.io.layout import find_grid
 from izidpy.io.limits import check_bytes, check_size
 from izidpy.io.output import PathLike
 from izidpy.io.request import Request, listed
 from izidpy.io.source import decompressed, format_of, in_memory, open_binary, read_text, read_whole
 from izidpy.io.table import Axis, CountTable
 from izidpy.io.text_counts import read_text_counts
+from izidpy.io.typed_counts import frame_counts
 from izidpy.io.workbook import read_sheet
 
 _GRID_OPTIONS = ("id_column", "header_line", "thousands", "label")
@@ -58,7 +60,7 @@ def read_counts(
     sheet : str or int, optional
         A workbook's sheet, by name or counting from 1, or an object of an .rda file.
     id_column : str, optional
-        The column that names the rows, or "none".
+        The column that names the rows, by name or counting from 1, or "none".
     ignore : sequence of str, optional
         Names of further rows or columns that are not counts.
     delimiter, encoding : str, optional
@@ -164,7 +166,7 @@ def read_frame(
     with _reading(path) as file, _opened(file) as (stream, kind):
         if kind in ("text", "workbook"):
             grid = _read_grid(stream, kind, request, counts=False)
-            return labelled_frame(grid_to_frame(grid, request, as_text=as_text), request)
+            return labelled_frame(grid_to_frame(grid, request, all_text=as_text), request)
         if kind == "r":
             request.allow("an R file", "sheet", "id_column")
             frame = r_tables.read_r_frame(read_whole(stream), request)
@@ -229,7 +231,7 @@ def _opened(path: Path) -> Iterator[tuple[IO[bytes], str]]:
 def _read_labelled(path: Path, request: Request) -> Labelled:
     if path.is_dir() or path.name.lower().endswith((".mtx", ".mtx.gz")):
         path.stat()
-        return single_cell.read_tenx_folder(path, request)
+        return cell_ranger.read_tenx_folder(path, request)
     with _opened(path) as (stream, kind):
         match kind:
             case "hdf5":
@@ -237,7 +239,7 @@ def _read_labelled(path: Path, request: Request) -> Labelled:
             case "json":
                 return biom_tables.read_biom_json(stream, request)
             case "mtx":
-                return single_cell.read_tenx_folder(path, request)
+                return cell_ranger.read_tenx_folder(path, request)
             case "parquet":
                 return frame_counts(_read_parquet(stream, request), request)
             case "r":
@@ -276,7 +278,7 @@ def _read_hdf5(stream: IO[bytes], request: Request) -> Labelled:
         if "observation" in file and "sample" in file:
             return biom_tables.read_biom_hdf5(file, request)
         if "obs" in file and "var" in file:
-            return single_cell.read_h5ad(file, request)
+            return h5ad.read_h5ad(file, request)
         if any(f"{name}/barcodes" in file for name in file):
-            return single_cell.read_tenx_hdf5(file, request)
+            return cell_ranger.read_tenx_hdf5(file, request)
     raise InputError("this HDF5 file is not a BIOM table, an .h5ad file or Cell Ranger's.")

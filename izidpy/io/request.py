@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from izidpy.errors import InputError
 from izidpy.io.table import Axis
 
-_TEXT_OPTIONS = ("delimiter", "encoding")
-_GRID_OPTIONS = ("header_line", "thousands")
-_FORMAT_OPTIONS = ("layer", "label", "sheet", "id_column", *_TEXT_OPTIONS, *_GRID_OPTIONS)
+_FORMAT_OPTIONS = "layer label sheet id_column delimiter encoding header_line thousands"
 
 
 @dataclass
@@ -32,6 +30,7 @@ class Request:
         if self.features not in (None, "rows", "columns"):
             raise InputError(f'features is {self.features!r}, but it must be "rows" or "columns".')
         self.ignore = [self.ignore] if isinstance(self.ignore, str) else [*map(str, self.ignore)]
+        self.id_column = None if self.id_column is None else str(self.id_column)
         if self.delimiter is not None:
             spelled = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
             self.delimiter = spelled.get(self.delimiter.lower(), self.delimiter)
@@ -47,7 +46,7 @@ class Request:
 
     def allow(self, kind: str, *names: str) -> None:
         """Refuse the options that this kind of file would silently ignore."""
-        for name in _FORMAT_OPTIONS:
+        for name in _FORMAT_OPTIONS.split():
             if name not in names and getattr(self, name) is not None:
                 raise InputError(f"{option(name)} does not apply to {kind}. Leave it out.")
 

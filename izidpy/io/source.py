@@ -1,7 +1,6 @@
 """Opens a file, undoes its compression, and tells its format from its first bytes."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -28,8 +27,6 @@ _SIGNATURES = {
     "json": rb'(\xef\xbb\xbf)?\s*\{\s*"',
     "mtx": rb"%%MatrixMarket",
 }
-# What R, pandas and spreadsheets write. Among all encodings, a few accents are too little to go by.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def open_binary(path: Path) -> IO[bytes]:
@@ -80,22 +77,28 @@ def read_whole(stream: IO[bytes]) -> bytes:
 
 def read_text(stream: IO[bytes], request: Request) -> io.TextIOWrapper:
     """The stream's text, with every kind of line end as a newline."""
-    import charset_normalizer
+    # Statistical detectors take a few accents in a sea of digits for another encoding. This tries
+    # the byte-order mark, UTF-8 and Windows-1252 in turn: what R, pandas and spreadsheets write.
+    from bs4 import UnicodeDammit
 
-    data = read_whole(stream)
-    try:
-        named = request.encoding and [codecs.lookup(request.encoding).name]
-    except LookupError:
-        raise InputError(f"there is no encoding called {request.encoding!r}.") from None
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=named or _ENCODINGS, threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise InputError(
-            f"this is not {request.encoding or 'UTF-8, UTF-16 or Windows-1252'} text, nor a known "
-            f"table format. If it is text, name its encoding with {option('encoding')}."
-        )
-    if match.encoding == "cp1252" and not named and not data.isascii():
-        request.notes.append(f"Read as Windows-1252. If names look wrong, use {option('encoding')}")
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-    return io.TextIOWrapper(io.BytesIO(data), encoding=encoding)
+    if request.encoding is not None:
+        try:
+            text = read_whole(stream).decode(request.encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{error}. Correct {option('encoding')}, or leave it out.") from None
+        return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    decoded = UnicodeDammit(read_whole(stream) or b"\n", user_encodings=["utf-8", "windows-1252"])
+    encoding = decoded.original_encoding or "utf-8"
+    if decoded.contains_replacement_characters and decoded.markup:
+        raise not_text()
+    if not encoding.startswith("utf"):
+        request.notes.append(f"Read as {encoding}. If names look wrong, use {option('encoding')}")
+    return io.TextIOWrapper(io.BytesIO(decoded.markup), encoding=encoding)
+
+
+def not_text() -> InputError:
+    """The error for bytes that no reader knows."""
+    return InputError(
+        "this is neither text nor a known table format. If it is text, such as UTF-16 with no "
+        f"byte-order mark, name its encoding with {option('encoding')}."
+    )

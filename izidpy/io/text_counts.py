@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from izidpy.errors import InputError
 from izidpy.io import names
 from izidpy.io.assemble import LARGE, Labelled, plain_table, stack_blocks
-from izidpy.io.cells import BadCell, is_number, is_text, may_be_thousands, to_count
+from izidpy.io.cells import BadCell, decimal_marks, is_number, is_text, to_count
 from izidpy.io.columns import assign_roles
 from izidpy.io.digits import parse_plain_block
 from izidpy.io.grid import Grid, Row
@@ -23,16 +23,10 @@ class CountParser(dict[str, int]):
 
     def __init__(self, grid: Grid, request: Request, first_cells: list[str]) -> None:
         self.unit, self.thousands = grid.unit, request.thousands
-        numbers = [cell for cell in {*first_cells} if is_number(cell)]
-        # A workbook holds values, not notation; 0.25 or 12.5 shows what the mark means.
-        self.fixed_decimals = grid.unit == "row" or any(
-            not cell.isdecimal() and not may_be_thousands(cell) and cell[-4:-3] != cell[-8:-7]
-            for cell in numbers
-            if "." in cell or "," in cell
-        )
+        self.decimal = decimal_marks({*first_cells})
 
     def __missing__(self, cell: str) -> int:
-        self[cell] = count = to_count(cell, self.thousands, fixed_decimals=self.fixed_decimals)
+        self[cell] = count = to_count(cell, self.thousands, self.decimal)
         return count
 
     def parse(self, cells: list[str], line: int, name: str, columns: list[str]) -> list[int]:
@@ -104,13 +98,15 @@ class _Body:
     def blocks(self) -> Iterator[NDArray[Any]]:
         grid, roles = self.grid, self.roles
         columns = np.array(roles.counts)
+        # A row with no name, or the header again, above samples that are named 1, 2, 3.
+        suspects = set() if roles.identifier is None else {"", grid.header[roles.identifier]}
         for line, block in grid.blocks():
             parsed = None
             if not roles.blank and not self.footnote and "#" not in block:
                 parsed = parse_plain_block(
                     block, grid.delimiter, len(grid.header), roles.identifier, columns
                 )
-            if parsed is None or (roles.identifier is not None and "" in parsed[0]):
+            if parsed is None or not suspects.isdisjoint(parsed[0]):
                 parsed = self._parse_rows(line, block)
             self.row_names += parsed[0]
             check_size(len(self.row_names), len(columns), stored=0)
@@ -123,7 +119,7 @@ class _Body:
         first, stop = roles.counts[0], roles.counts[-1] + 1
         contiguous = stop - first == len(roles.counts)
         for row in grid.rows(line, block):
-            if grid.is_remark(row) or self._is_footnote(row):
+            if self._is_footnote(row) or grid.is_remark(row):
                 self.aside.append(row.as_text())
                 continue
             cells = grid.fitted(row)
@@ -139,7 +135,12 @@ class _Body:
 
     def _is_footnote(self, row: Row) -> bool:
         """Whether the row is a lone phrase. It is one only if no counts follow."""
-        if len(self.grid.header) > 1 and row.filled == 1 and " " in row.cells[0]:
+        if (
+            len(self.grid.header) > 1
+            and " " in row.cells[0]
+            and row.filled == 1
+            and not row.is_comment
+        ):
             self.footnote = self.footnote or row
             return True
         return False
@@ -150,6 +151,10 @@ class _Body:
             return True
         if names.summary_rows([name]):
             return True
+        if any(map(is_number, cells)):
+            return False
+        if self.roles.identifier is not None and (not name or names.is_annotation(name)):
+            return True  # units, or taxonomy in a transposed table
         return len(cells) > 1 and all(map(is_text, cells))
 
     def _check_row(self, row: Row, name: str, cells: list[str]) -> None:

@@ -1,78 +1,21 @@
-"""Single-cell formats: AnnData's .h5ad, and Cell Ranger's folders and .h5 files."""
+"""Cell Ranger's folders and .h5 files."""
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from izidpy.errors import InputError, import_optional
-from izidpy.io.assemble import LARGE, Labelled, first_bad_value, refuse_value, stack_blocks
+from izidpy.errors import InputError
+from izidpy.io.assemble import Labelled
 from izidpy.io.limits import check_size
-from izidpy.io.request import Request, choose, listed, option
+from izidpy.io.request import Request, choose, listed
 from izidpy.io.source import open_binary, read_text
 
 _MATRIX_FILE = re.compile(r"(.*?)matrix\.mtx(\.gz)?", re.IGNORECASE)
 _GENES = "Gene Expression"
-
-
-def read_h5ad(file: Any, request: Request) -> Labelled:
-    """One matrix of an AnnData file, from an open h5py file. The others are not loaded."""
-    request.allow("an .h5ad file", "layer")
-    anndata = import_optional("anndata", extra="formats", purpose="Reading an .h5ad file")
-    places = {name: f"layers/{name}" for name in file.get("layers", ())}
-    places |= {name: at for name, at in (("raw", "raw/X"), ("X", "X")) if name not in places}
-    places = {name: at for name, at in places.items() if at in file and _shape(file[at])}
-    if not places:
-        raise InputError("the file has no matrix.")
-    wanted = request.layer or ("X" if "X" in places else None)
-    layer = choose([*places], wanted, "layer", "layer")
-    others = [name for name in places if name != layer]
-    request.set_aside("layer", others)
-    advice = f"With {option('layer')}, try: {listed(others)}." if others else ""
-    stored = file[places[layer]]
-    is_dense = hasattr(stored, "shape")
-    check_size(*_shape(stored), stored=None if is_dense else len(stored["data"]))  # type: ignore[misc]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", anndata.OldFormatWarning)
-        cells, genes = (
-            _frame_index(file[at], anndata)
-            for at in ("obs", "raw/var" if places[layer] == "raw/X" else "var")
-        )
-        if is_dense and stored.size >= LARGE:
-            values = stack_blocks(_dense_blocks(stored, cells, genes, advice), large=True)
-        else:
-            values = anndata.io.read_elem(stored)
-    return Labelled(values, cells, genes, advice=advice).fix_axis("columns", "AnnData")
-
-
-def _shape(stored: Any) -> tuple[int, ...]:
-    """The shape of a dense or sparse matrix, or () for the placeholder of an absent one."""
-    if hasattr(stored, "shape"):
-        return stored.shape or ()
-    return tuple(stored.attrs.get("shape", stored.attrs.get("h5sparse_shape", ())))
-
-
-def _frame_index(stored: Any, anndata: Any) -> list[str]:
-    if hasattr(stored, "dtype"):  # anndata before 0.7 wrote one record array
-        return [name.decode() for name in stored[stored.dtype.names[0]]]
-    return [*map(str, anndata.io.read_elem(stored[stored.attrs["_index"]]).tolist())]
-
-
-def _dense_blocks(
-    stored: Any, cells: list[str], genes: list[str], advice: str
-) -> Iterator[NDArray[Any]]:
-    step = stored.chunks[0] if stored.chunks else 1
-    step *= max(1, 2**20 // (step * len(genes)))
-    for start in range(0, len(stored), step):
-        block = stored[start : start + step]
-        if (bad := first_bad_value(block.ravel())) is not None:
-            row, column = divmod(bad, len(genes))
-            raise refuse_value(block[row, column], cells[start + row], genes[column], advice)
-        yield block
 
 
 def read_tenx_hdf5(file: Any, request: Request) -> Labelled:
@@ -116,7 +59,9 @@ def read_tenx_folder(path: Path, request: Request) -> Labelled:
             f"{len(barcodes):,} barcodes are listed. The files must come from the same run, "
             "with no header in the two lists."
         )
-    values = mmread(matrix)
+    with warnings.catch_warnings():  # either sparse type will do, and SciPy 1.14 has no choice
+        warnings.filterwarnings("ignore", "The default value for `spmatrix`")
+        values = mmread(matrix)
     table = Labelled(
         values if layout == "array" else values.tocsr(),
         [cells[0] for cells in features],

@@ -1,0 +1,113 @@
+"""Plain tables of labels and numbers, and the commands' options."""
+
+import click
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from izidpy import InputError
+from izidpy.cli import options
+from izidpy.io import read_frame
+
+CLEAN = "id,site,depth,score,ill\n1,Zürich,1200,0.5,TRUE\n2,None,NA,1.25,FALSE\n3,,30,2,\n"
+HEADER, BODY = CLEAN.split("\n", 1)
+EXPECTED = pd.DataFrame(
+    {
+        "id": pd.array(["1", "2", "3"], dtype="string"),
+        "site": pd.array(["Zürich", "None", None], dtype="string"),
+        "depth": pd.array([1200, None, 30], dtype="Int64"),
+        "score": [0.5, 1.25, 2],
+        "ill": pd.array([True, False, None], dtype="boolean"),
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace(".", ",").encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        "Cohort 2,,,,\n,,,,\n" + CLEAN.replace(",", " , ") + "\nSource: a survey\n",
+        f"{HEADER}\n,,reads,points,\n{BODY}",
+        CLEAN + "Total,,1230,3.75,\n",
+    ],
+    ids=range(6),
+)
+def test_types_and_missing_cells(saved, contents):
+    pd.testing.assert_frame_equal(read_frame(saved(contents)), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("code,n\n007,1\n7,2\n", {"code": ["007", "7"], "n": [1, 2]}),
+        ("icd,n\n250.0,1\n250.00,2\n", {"icd": ["250.0", "250.00"], "n": [1, 2]}),
+        ("card,n\n12345678901234567890,1\n", {"card": ["12345678901234567890"], "n": [1]}),
+        ("city\nNew York\nSan Jose\nParis\n", {"city": ["New York", "San Jose", "Paris"]}),
+        ("city\nNew York\nSan Jose\n", {"city": ["New York", "San Jose"]}),
+        ("Survey\nsex,site\nF,gut\nF,gut\n", {"sex": ["F", "F"], "site": ["gut", "gut"]}),
+        ("sex site\nF gut\nM skin\n", {"sex": ["F", "M"], "site": ["gut", "skin"]}),
+        (
+            "rating,n\nGood,1\nPoor,2\nAverage,4\n",
+            {"rating": ["Good", "Poor", "Average"], "n": [1, 2, 4]},
+        ),
+        ("a,b\n1.234,1\n3,2\n", {"a": [1.234, 3], "b": [1, 2]}),
+        ("1,2\n0,1\n", {"1": [0], "2": [1]}),
+        (
+            "#SampleID\tsite\n#q2:types\tcategorical\n1\tgut\n",
+            {"#SampleID": ["1"], "site": ["gut"]},
+        ),
+    ],
+)
+def test_labels_are_not_lost(saved, text, expected):
+    assert read_frame(saved(text)).to_dict("list") == expected
+
+
+def test_row_names_become_the_index(saved):
+    for text in ('"","a"\n"01",1\n"02",0\n', '"a"\n"01" 1\n"02" 0\n'):
+        assert read_frame(saved(text)).to_dict() == {"a": {"01": 1, "02": 0}}
+
+
+def test_options(saved):
+    frame = read_frame(saved("k,a,b\n1.10,5,x\n"), id_column="K", ignore=["b"], as_text=True)
+    assert frame.to_dict() == {"a": {"1.10": "5"}}
+    assert read_frame(saved("a;b\n950;1\n1.200;2\n"), thousands=".")["a"].tolist() == [950, 1200]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,a\n1,2\n", "duplicate column names: 'a'"),
+        ("a,,b\n1,2,3\n", "column 2 has no name"),
+        ("a,b,c\n1,2,3\n4,5,6\n7,8\n", "line 4.*2 cells"),
+        ("a;b\n950;1\n1.200;2\n", "column 'a' is 1.200.*--thousands"),
+        ('{"rows": []}', "not a plain table"),
+    ],
+)
+def test_refusals(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_frame(saved(text))
+
+
+def test_commands_say_what_was_read_and_set_aside(saved):
+    @click.command()
+    @click.argument("path")
+    @options.count_table_options
+    def counts(path, **reading):
+        click.echo(options.load_counts(path, **reading).counts.tolist())
+
+    @click.command()
+    @click.argument("path")
+    @options.frame_options
+    def frame(path, **reading):
+        click.echo([*options.load_frame(path, **reading)])
+
+    path = str(saved("My run\nid,a,b,pH\ns,1,2,6.5\n"))
+    result = CliRunner().invoke(counts, [path, "--features", "Columns", "--ignore", "pH"])
+    assert result.stdout == "[[1, 2]]\n"
+    assert "Read 2 features (the file's columns) in 1 sample" in result.stderr
+    assert "Set aside column: 'pH'" in result.stderr
+    result = CliRunner().invoke(frame, [path, "--id-column", "id"])
+    assert result.stdout == "['a', 'b', 'pH']\n"
+    assert result.stderr == "Set aside title line: 'My run'\n"
