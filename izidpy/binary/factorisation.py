@@ -71,8 +71,9 @@ def _rebalance(people: Array, items: Array, counts: Array) -> Factorisation:
     people -= centre[:, None]
     basis, triangle = np.linalg.qr(items[1:].T)
     scores = triangle @ people
-    squares, rotation = np.linalg.eigh(scores * counts @ scores.T)
-    rotation = rotation[:, ::-1].T
-    singular_values = np.sqrt(np.maximum(squares[::-1], 1e-12))
-    people = (rotation / np.sqrt(singular_values)[:, None]) @ scores
+    rotation = np.linalg.eigh(scores * counts @ scores.T)[1][:, ::-1].T
+    scores = rotation @ scores
+    # The eigenvalues would give these too, but a vanishing one only as rounding noise.
+    singular_values = np.sqrt(scores**2 @ counts).clip(1e-15)
+    people = scores / np.sqrt(singular_values)[:, None]
     return Factorisation(items[0] + centre @ items[1:], rotation @ basis.T, singular_values, people)
