@@ -114,8 +114,7 @@ def read_once(reader: str, path: Path, tiny: Path) -> tuple[float, float]:
     before = resident_megabytes("VmRSS")
     seconds = measure(lambda: read(path, **options), repeats=1).cpu
     megabytes = resident_megabytes("VmHWM") - before
-    if seconds < 0.5:
-        seconds = min(seconds, measure(lambda: read(path, **options)).cpu)
+    seconds = min(seconds, measure(lambda: read(path, **options), 1 if seconds > 0.5 else 3).cpu)
     return seconds, megabytes
 
 

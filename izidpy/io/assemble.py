@@ -115,8 +115,7 @@ def plain_table(
         table.feature_axis = "columns"
         request.notes.append(f"Took the rows as samples, since {quoted(corner)} heads their names")
     if (request.features or table.feature_axis) == "rows":
-        traits = [at for at, name in enumerate(table.rows) if names.is_trait(name)]
-        request.set_aside("row", table.drop("rows", traits))
+        request.set_aside("row", table.drop("rows", names.traits(table.rows)))
     return table
 
 
@@ -178,15 +177,15 @@ def _index(labels: Sequence[str], what: str) -> "pd.Index[str]":
         first, second, *_ = (at + 1 for at, name in enumerate(labels) if name == repeated[0])
         raise InputError(
             f"there are duplicate {what} names: {listed(repeated)} (first as {what}s {first} and "
-            f"{second}). Make them unique or add up their counts; if another column has unique "
-            f"names, choose it with {option('id_column')}."
+            f"{second}). Make them unique or add up their counts, or choose a column of unique "
+            f"names with {option('id_column')}. A long table must first be pivoted."
         )
     return pd.Index(labels, name=what)
 
 
 def _note_damage(counts: Any, features: Sequence[str], request: Request) -> None:
     """Note signs of earlier damage that do not prove it."""
-    if dates := [*filter(_SPREADSHEET_DATE.fullmatch, features)]:
+    if dates := [name for name in features if "-" in name and _SPREADSHEET_DATE.fullmatch(name)]:
         request.notes.append(f"A spreadsheet may have turned names into dates: {listed(dates)}")
     if len(features) > 1 and counts.shape[0] > 2 and counts[:1].sum() in (100, 10**6):
         totals = counts.sum(axis=1)

@@ -17,7 +17,7 @@ MISSING = frozenset(
 # In a column of counts these stand for a value too, so they do not make it a column of text.
 _PLACEHOLDER = re.compile(r"[-–—?]+|n\.?[ad]\.?|none|missing|[+-]?inf|#[A-Z/0]+[!?]|#+|<\d+", re.I)
 _NUMBER_LIKE = re.compile(r"[+\-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:[eE][+-]?\d+)? ?%?", re.ASCII)
-_PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,4})?", re.ASCII)
+_PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
 _CLEARLY_DECIMAL = re.compile(r"(?:0|\d{4,})([.,])\d+|\d+([.,])(?:\d\d?|\d{4,})")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -111,6 +111,8 @@ def bad_count(value: Decimal | float | None, shown: str) -> BadCell:
 
 def as_text(value: Any) -> str:
     """A stored value as a cell's text, with 7.0 as 7."""
+    if isinstance(value, str):
+        return value.strip()
     if isinstance(value, float) and value.is_integer() and abs(value) <= MAX_COUNT:
         return str(int(value))
-    return "" if pd.isna(value) is True else str(value).strip()
+    return "" if pd.isna(value) is True else str(value)

@@ -63,10 +63,10 @@ def annotation_columns(
             or names.are_sequences(header[len(header) // 2 :][:1])
         )
     )
-    return {*names.coordinate_columns(header, first_cells)} | {
-        at
-        for at, name in enumerate(header)
-        if names.is_annotation(name) or (holds_features and names.is_trait(name))
+    return {
+        *(at for at, name in enumerate(header) if names.is_annotation(name)),
+        *names.coordinate_columns(header, first_cells),
+        *(names.traits(header) if holds_features else ()),
     }
 
 
@@ -80,7 +80,7 @@ def _find_identifier(
         if request.id_column in by_number and request.id_column not in header:
             return by_number[request.id_column]
         return header.index(choose(header, request.id_column, "column", "id_column"))
-    if not candidates:
+    if len(candidates) < 2:
         return None
 
     def is_distinct(at: int) -> bool:
@@ -115,9 +115,9 @@ def _find_identifier(
     like_the_next = bool(others) and (
         names.are_alike(name, header[others[0]]) or names.are_sequences([name])
     )
-    if not others or like_the_next or not is_distinct(first) or not all(map(str.isdecimal, cells)):
+    if like_the_next or not is_distinct(first) or not all(map(str.isdecimal, cells)):
         return None
     raise InputError(
-        f"the first column, {quoted(name)}, holds numbers, which may be names or counts. With "
+        f"column 1 ({quoted(name or cells[0])}) holds numbers, which may be names or counts. With "
         f'{option("id_column")}, give 1 if it names the rows, or "none" if it is counts.'
     )

@@ -83,11 +83,13 @@ class Grid:
     def is_remark(self, row: Row) -> bool:
         """Whether a row under the header is a comment, a footnote or the header again."""
         first, width = row.cells[0], len(self.header)
-        if row.is_comment and (len(row.cells) != width or first.startswith(("# ", "#q2:"))):
+        if first[:1] == "#" and (len(row.cells) != width or first.startswith(("# ", "#q2:"))):
             return True
-        if width > 1 and row.filled == 1 and len(row.cells) == 1 and " " in first:
+        if width == 1:
+            return False
+        if len(row.cells) == 1 and " " in first:
             return True
-        return self.has_header and width > 1 and row.cells in (self.header, self.header[1:])
+        return first in self.header[:2] and row.cells in (self.header, self.header[1:])
 
 
 def split_rows(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Row]:

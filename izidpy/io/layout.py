@@ -11,7 +11,7 @@ from izidpy.io.grid import Grid, Row, split_rows
 from izidpy.io.request import Request, option, quoted
 from izidpy.io.source import not_text
 
-_HEAD_LINES, _HEAD_CHARACTERS, _FEWEST_HEAD_LINES = 200, 2**18, 12
+_HEAD_LINES, _HEAD_CHARACTERS, _FEWEST_HEAD_LINES = 200, 2**15, 12
 # Spaces and bars also occur inside names, so they must explain the lines clearly better.
 _HANDICAPS = {"\t": 0.0, ";": 0.1, ",": 0.1, "|": 0.2, " ": 0.35}
 _QUOTED = re.compile(r'"[^"]*"')
@@ -42,8 +42,11 @@ def find_grid(text: IO[str], request: Request, *, counts: bool, is_sheet: bool =
     request.set_aside(f"title {unit}", [row.as_text() for row in rows[:at]])
     if request.header_line is not None:
         has_header = request.header_line > 0
+    elif counts:
+        has_header = _is_header(rows[at:], unit)
     else:
-        has_header = not counts or _is_header(rows[at:], unit)
+        _require_header(rows[at:], unit)
+        has_header = True
     body = rows[at + has_header :]
     if not body:
         raise InputError("the table has a header but no rows.")
@@ -101,7 +104,7 @@ def _find_header(rows: list[Row]) -> int:
         below = rows[at + 1]
         if row.is_comment:
             is_remark = row.cells[0] == "#" or row.cells[0].startswith(("# ", "##"))
-            if row.filled < max(used, 2) or (is_remark and not below.has_numbers):
+            if row.filled < max(used, 2) or (is_remark and not any(map(is_number, below.cells))):
                 continue
         elif 2 * row.filled <= used and row.filled < used - 1:
             continue
@@ -117,6 +120,10 @@ def _is_above_header(row: Row, following: list[Row], width: int, used: int) -> b
     labels = [cell for cell in row.cells if cell]
     nameless_corner = len(row.cells) == width and not row.cells[0] and row.filled >= used - 1
     sound = len(row.cells) == width and row.filled >= used
+    if data and data[-1].has_numbers and names.is_identifier(below.cells[0]):
+        has_own_corner = names.is_identifier(row.cells[0]) or names.is_unnamed(row.cells[0])
+        if not has_own_corner and below.filled >= used and not (sound and below.has_numbers):
+            return True
     if (sound or nameless_corner) and len({*labels}) == len(labels):
         return False
     if not data or below.has_numbers:
@@ -154,6 +161,18 @@ def _is_header(rows: list[Row], unit: str) -> bool:
         f"{unit} {first.line} ({quoted(corner)}) holds numbers, which may be names or counts. With "
         f"{option('header_line')}, give {first.line} if it is the header or 0 if there is none."
     )
+
+
+def _require_header(rows: list[Row], unit: str) -> None:
+    """Refuse a plain table whose first row is evidently data."""
+    first, *body = rows
+    corner = first.cells[0]
+    if body and first.has_numbers and is_text(corner) and names.are_alike(corner, body[0].cells[0]):
+        raise InputError(
+            f"{unit} {first.line} ({quoted(first.as_text())}) looks like data, not like names of "
+            f"columns. Add a header or, if it is one, give {first.line} as "
+            f"{option('header_line')}."
+        )
 
 
 def _aligned(header: list[str], body: list[Row]) -> list[str]:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from string import digits
 
 
 def _pattern(*alternatives: str) -> re.Pattern[str]:
-    """Match whole names in any letter case; a space stands for any punctuation or none."""
+    """Match whole short names in any letter case; a space stands for any punctuation or none."""
     joined = "|".join(alternatives).replace(" ", r"[\W_]*")
-    return re.compile(rf"[\W_]*(?:{joined})[\W_]*", re.IGNORECASE)
+    return re.compile(rf"(?!.{{60}})[\W_]*(?:{joined})[\W_]*", re.IGNORECASE | re.DOTALL)
 
 
 _SAMPLE = "(x )?(sample|specimen|subject|patient|participant|barcode|cell|library)s?"
@@ -54,7 +55,7 @@ _SEQUENCE = re.compile("[ACGTN]{30,}", re.IGNORECASE)  # longer than any cell ba
 
 def is_identifier(name: str) -> bool:
     """Whether a column with this name holds names."""
-    return len(name) < 60 and _IDENTIFIER.fullmatch(name) is not None
+    return _IDENTIFIER.fullmatch(name) is not None
 
 
 def is_sample_identifier(name: str) -> bool:
@@ -72,11 +73,6 @@ def is_annotation(name: str) -> bool:
     return _ANNOTATION.fullmatch(name) is not None
 
 
-def is_trait(name: str) -> bool:
-    """Whether the name, found among features, is rather something known about each sample."""
-    return not name[-1:].isdecimal() and _TRAIT.fullmatch(name) is not None
-
-
 def coordinate_columns(
     header: Sequence[str], first_cells: Callable[[int], Sequence[str]]
 ) -> list[int]:
@@ -92,14 +88,21 @@ def coordinate_columns(
     return found if are_ranges else []
 
 
+def _positions(pattern: re.Pattern[str], names: Sequence[str]) -> list[int]:
+    # None of the names looked for ends in a digit, as most feature names do.
+    return [
+        at for at, name in enumerate(names) if name[-1:] not in digits and pattern.fullmatch(name)
+    ]
+
+
 def summary_rows(names: Sequence[str]) -> list[int]:
     """The positions of totals and of the counters that aligners add."""
-    # No such name ends in a digit, as most feature names do.
-    return [
-        position
-        for position, name in enumerate(names)
-        if not name[-1:].isdecimal() and _SUMMARY.fullmatch(name)
-    ]
+    return _positions(_SUMMARY, names)
+
+
+def traits(features: Sequence[str]) -> list[int]:
+    """The positions of names that are not features, but things known about each sample."""
+    return _positions(_TRAIT, features)
 
 
 def are_sequences(names: Sequence[str]) -> bool:

@@ -4,6 +4,7 @@ The rdata package turns bytes into a tree of R objects and back. The mapping bet
 Python is here, because rdata's own drops duplicate column names and the shape of text matrices.
 """
 
+import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -63,8 +64,7 @@ def to_r_bytes(value: Any) -> bytes:
     rdata = _rdata()
     converter = rdata.conversion.ConverterFromPythonToR(constructor_dict={_Pending: _build})
     tree = converter.convert_to_r_data(_Pending(value))
-    serialised: bytes = rdata.unparser.unparse_data(tree, file_format="xdr", file_type="rds")
-    return serialised
+    return _unparse(tree)
 
 
 def from_r_bytes(data: bytes) -> Any:
@@ -97,6 +97,27 @@ def from_r_bytes(data: bytes) -> Any:
             f"the R data is damaged, or holds an object that cannot be read without R ({error!r}). "
             "In R, save just the matrix or data frame with saveRDS()."
         ) from error
+
+
+def _unparse(tree: Any) -> bytes:
+    """rdata's own output, but made once for each distinct string, since each takes it 30 µs."""
+    from rdata.unparser._xdr import UnparserXDR
+
+    output, strings = io.BytesIO(), dict[int, bytes]()
+
+    class Unparser(UnparserXDR):  # type: ignore[misc]
+        def unparse_r_object(self, node: Any) -> None:
+            if id(node) in strings:
+                output.write(strings[id(node)])
+                return
+            start = output.tell()
+            super().unparse_r_object(node)
+            if isinstance(node.value, bytes):
+                output.seek(start)
+                strings[id(node)] = output.read()
+
+    Unparser(output).unparse_r_data(tree)
+    return output.getvalue()
 
 
 @dataclass(frozen=True)
@@ -228,6 +249,8 @@ class _Reader:
         return _composed(value, dict(self._pairs(node.attributes)))
 
     def _text(self, node: Any) -> str | None:
+        if node.value is not None and node.value.isascii():  # the usual case, far more quickly
+            return str(node.value, "ascii")
         text = self.convert_char(node, default_encoding=self.encoding)
         if isinstance(text, bytes):
             raise InputError(

@@ -127,6 +127,8 @@ class _Body:
             picked = cells[first:stop] if contiguous else [cells[at] for at in roles.counts]
             if self._is_not_counts(name, picked):
                 self.aside.append(name or row.as_text())
+                if (row_names or self.row_names) and all(map(is_text, picked)):
+                    self.footnote = self.footnote or row  # perhaps another table's header
                 continue
             self._check_row(row, name, cells)
             counts.append(self.parser.parse(picked, row.line, name, self.column_names))
@@ -155,6 +157,8 @@ class _Body:
             return False
         if self.roles.identifier is not None and (not name or names.is_annotation(name)):
             return True  # units, or taxonomy in a transposed table
+        if names.is_identifier(name) and not any(cells):
+            return True  # pandas puts the name of the index on a line of its own
         return len(cells) > 1 and all(map(is_text, cells))
 
     def _check_row(self, row: Row, name: str, cells: list[str]) -> None:
@@ -162,8 +166,8 @@ class _Body:
         if self.footnote:
             raise InputError(
                 f"{unit} {self.footnote.line} ({quoted(self.footnote.cells[0])}) has empty cells "
-                "where counts belong. Write 0 if nothing was counted. If it is the title of a "
-                "second table, keep one table to a file."
+                "or text where counts belong. Write 0 if nothing was counted. If it is the start "
+                "of a second table, keep one table to a file."
             )
         if self.roles.identifier is not None and not name:
             raise InputError(f"{unit} {row.line} has counts but no name. Name it or remove it.")

@@ -13,7 +13,7 @@ from izidpy.errors import InputError
 from izidpy.io.output import TABLE_EXTENSIONS, PathLike, atomic_path, output_extension
 
 # What a spreadsheet would evaluate. A signed number or a lone sign is only a value.
-_FORMULA = re.compile(r"(?![+-]?\d*\.?\d*(?:[eE][+-]?\d+)?\Z)\s*[=+\-@]")
+_FORMULA = re.compile(r"(?![+-]?\d*(?:\.\d*)?(?:[eE][+-]?\d+)?\Z)\s*[=+\-@]")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 

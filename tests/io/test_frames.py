@@ -53,6 +53,8 @@ def test_types_and_missing_cells(saved, contents):
             {"rating": ["Good", "Poor", "Average"], "n": [1, 2, 4]},
         ),
         ("a,b\n1.234,1\n3,2\n", {"a": [1.234, 3], "b": [1, 2]}),
+        ("role,n\npatient,3\nnurse,1\n", {"role": ["patient", "nurse"], "n": [3, 1]}),
+        ("# cigs,sex\n3,F\n", {"cigs": [3], "sex": ["F"]}),
         ("1,2\n0,1\n", {"1": [0], "2": [1]}),
         (
             "#SampleID\tsite\n#q2:types\tcategorical\n1\tgut\n",
@@ -79,6 +81,7 @@ def test_options(saved):
     ("text", "message"),
     [
         ("a,a\n1,2\n", "duplicate column names: 'a'"),
+        ("s1,1000\ns2,2000\n", "looks like data"),
         ("a,,b\n1,2,3\n", "column 2 has no name"),
         ("a,b,c\n1,2,3\n4,5,6\n7,8\n", "line 4.*2 cells"),
         ("a;b\n950;1\n1.200;2\n", "column 'a' is 1.200.*--thousands"),
