@@ -42,6 +42,7 @@ typedef struct {
 /* What a fit knows of a node. */
 typedef struct {
     int64_t count;
+    int64_t explorations; /* exploratory cuts in a row that lead to the region */
     double log_size;      /* cells in the region */
     double log_base;      /* base measure of the region */
     double charge;        /* minus the log prior probability of this cut */

@@ -19,8 +19,25 @@ def _other_categories(cells: Cells, variable: int) -> tuple[NDArray[np.int32], i
     return np.delete(cells.codes, variable, axis=0) + offsets[:-1, None], int(offsets[-1])
 
 
+def _damping(sums: Floats) -> float:
+    """Added to the sums that scores are divided by, to draw rare categories to the centre."""
+    return float(sums[sums > 0].mean() / 4)
+
+
 def _damped_scale(sums: Floats) -> Floats:
-    return 1 / np.sqrt(sums + sums[sums > 0].mean() / 4)
+    return 1 / np.sqrt(sums + _damping(sums))
+
+
+def _damp_by_base(scores: Floats, cells: Cells, variable: int, base: Floats) -> Floats:
+    """Damp by each category's expected count instead of its observed one.
+
+    Otherwise like categories line up by the noise in their counts, and a cut along the axis
+    fits that noise without being charged for it.
+    """
+    observed = np.bincount(cells.codes[variable], cells.counts, len(base))
+    expected, damping = base * observed.sum(), _damping(observed.astype(np.float64))
+    factors = (1 + damping / np.maximum(observed, 1)) / (1 + damping / expected)
+    return np.asarray(scores * factors[:, None])
 
 
 def _decompose(cells: Cells, variable: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -75,7 +92,7 @@ def _count_real_axes(own: Floats, other: Floats, held_out: Cells, variable: int)
 
 
 def category_scores(
-    cells: Cells, held_out: Counts, variable: int, rng: np.random.Generator
+    cells: Cells, held_out: Counts, variable: int, base: Floats, rng: np.random.Generator
 ) -> Floats:
     """A row for each category of the variable, and a column for each axis that proves real."""
     none = np.zeros((cells.sizes[variable], 0))
@@ -83,4 +100,6 @@ def category_scores(
         return none
     trial = _decompose(cells.with_counts(cells.counts - held_out), variable, rng)
     n_axes = _count_real_axes(*trial, cells.with_counts(held_out), variable)
-    return _decompose(cells, variable, rng)[0][:, :n_axes] if n_axes else none
+    if n_axes == 0:
+        return none
+    return _damp_by_base(_decompose(cells, variable, rng)[0][:, :n_axes], cells, variable, base)

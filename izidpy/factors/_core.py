@@ -13,8 +13,8 @@ MAX_AXES: int = lib.POLYA_MAX_AXES
 MAX_LOOKAHEAD: int = lib.POLYA_MAX_LOOKAHEAD
 # The columns of Tree.nodes.
 VARIABLE, CHILD, ALTERNATIVE, FIRST_LISTED, N_LISTED = range(5)
-_BELIEF_FIELDS = [name for name, _ in ffi.typeof("polya_belief").fields]
-_BELIEF = np.dtype([(name, "i8" if name == "count" else "f8") for name in _BELIEF_FIELDS])
+_BELIEF_FIELDS = {name: field.type.cname for name, field in ffi.typeof("polya_belief").fields}
+_BELIEF = np.dtype([(name, "f8" if c == "double" else "i8") for name, c in _BELIEF_FIELDS.items()])
 
 # A one-element array: setting it stops the fits that were given it.
 CancelFlag: TypeAlias = NDArray[np.int32]

@@ -91,13 +91,16 @@ def fit_guides(cells: Cells, seed: int, threads: Threads) -> tuple[Space, Axes]:
     axes = _no_axes(cells.sizes)
     if len(variables) == 1:  # the tree itself is then the smoothed margin
         return Space(cells.sizes), axes
-    margins = threads.map(lambda v: _smooth_margin(cells.margin(v), threads.cancel), variables)
-    space = Space(cells.sizes, np.concatenate(list(margins)))
+    margins = list(
+        threads.map(lambda v: _smooth_margin(cells.margin(v), threads.cancel), variables)
+    )
+    space = Space(cells.sizes, np.concatenate(margins))
     held_out = stream(seed, _HELD_OUT).binomial(cells.counts, HELD_OUT_SHARE)
     # BLAS rounds differently on different numbers of threads, and that could move a cut.
     with _thread_controller().limit(limits=1, user_api="blas"):
         all_scores = threads.map(
-            lambda v: category_scores(cells, held_out, v, stream(seed, _AXES, v)), variables
+            lambda v: category_scores(cells, held_out, v, margins[v], stream(seed, _AXES, v)),
+            variables,
         )
         for variable, scores in enumerate(all_scores):
             axes.n_axes[variable] = scores.shape[1]

@@ -40,11 +40,11 @@ class PolyaTree(FactorDensity):
         own categories, or else the sorted labels that occur.
     estimate : {"mean", "mode"}, default "mean"
         Average over the partitions, or use the one in `regions_` alone.
-    rho : float, default 0.5
+    rho : float, default 0.9
         Prior probability of stopping in a region. This and the next five are for "published".
-    alpha : float, default 0.5
+    alpha : float, default 2
         Pseudo-count of each side of a cut.
-    beta : float, default 0.5
+    beta : float, default 1
         Pseudo-count of each cell of a terminal region.
     lookahead : int or None, default 3
         Levels looked at before a choice is made (h). None gives the exact posterior, which only
@@ -94,9 +94,9 @@ class PolyaTree(FactorDensity):
         *,
         categories: Any = "auto",
         estimate: str = "mean",
-        rho: float = 0.5,
-        alpha: float = 0.5,
-        beta: float = 0.5,
+        rho: float = 0.9,
+        alpha: float = 2.0,
+        beta: float = 1.0,
         lookahead: int | None = 3,
         commit: int = 1,
         cuts: str = "sorted",
