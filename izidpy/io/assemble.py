@@ -111,9 +111,9 @@ def plain_table(
         table.fix_axis("columns", "DADA2")
     elif names.are_sequences(table.rows):
         table.fix_axis("rows", "transposed DADA2")
-    elif names.is_sample_identifier(corner) and request.features is None:
+    elif request.features is None and names.has_samples_in_rows(corner, table.columns, table.rows):
         table.feature_axis = "columns"
-        request.notes.append(f"Took the rows as samples, since {quoted(corner)} heads their names")
+        request.notes.append("The names show that the samples are in rows")
     if (request.features or table.feature_axis) == "rows":
         request.set_aside("row", table.drop("rows", names.traits(table.rows)))
     return table

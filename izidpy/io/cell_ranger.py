@@ -94,7 +94,10 @@ def _read_list(
         if name in files:
             with open_binary(files[name]) as stream:
                 lines = filter(None, map(str.strip, read_text(stream, request)))
-                return [[cell.strip(' "') for cell in line.split("\t")] for line in lines]
+                rows = (
+                    line.split("\t") if "\t" in line else re.split("[,;]", line) for line in lines
+                )
+                return [[cell.strip(' "') for cell in row] for row in rows]
     raise InputError(f"there is no {prefix}{stems[0]}.tsv or .tsv.gz beside the matrix. Add it.")
 
 

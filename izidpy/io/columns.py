@@ -22,6 +22,12 @@ def _is_text_column(cells: Sequence[str]) -> bool:
     return not any(map(is_number, cells)) and any(map(is_text, cells))
 
 
+def _are_row_numbers(cells: Sequence[str], next_name: str) -> bool:
+    """Whether R or pandas wrote these beside the real names. Filtering leaves gaps in them."""
+    is_key = names.is_identifier(next_name) and "name" not in next_name.lower()
+    return are_consecutive(cells) or (is_key and all(map(str.isdecimal, cells)))
+
+
 def assign_roles(header: Sequence[str], first_cells: FirstCells, request: Request) -> Roles:
     """Give each column its role, and note those that are set aside."""
     blank = [at for at, name in enumerate(header) if not name and not any(first_cells(at))]
@@ -37,7 +43,7 @@ def assign_roles(header: Sequence[str], first_cells: FirstCells, request: Reques
             continue
         if name in ignore:
             request.ignored.add(name)
-        elif at == candidates[0] and names.is_unnamed(name) and are_consecutive(first_cells(at)):
+        elif at == candidates[0] and identifier is not None and names.is_unnamed(name):
             name = name or "row numbers"
         elif at not in annotations and not _is_text_column(first_cells(at)):
             counts.append(at)
@@ -57,11 +63,7 @@ def annotation_columns(
 ) -> set[int]:
     """The columns whose names say that they are not counts. `corner` heads the rows' names."""
     holds_features = request.features == "columns" or (
-        request.features is None
-        and (
-            names.is_sample_identifier(corner)
-            or names.are_sequences(header[len(header) // 2 :][:1])
-        )
+        request.features is None and names.has_samples_in_rows(corner, header)
     )
     return {
         *(at for at, name in enumerate(header) if names.is_annotation(name)),
@@ -80,26 +82,25 @@ def _find_identifier(
         if request.id_column in by_number and request.id_column not in header:
             return by_number[request.id_column]
         return header.index(choose(header, request.id_column, "column", "id_column"))
-    if len(candidates) < 2:
+    if not candidates:
         return None
 
     def is_distinct(at: int) -> bool:
         return len({*first_cells(at)}) == len(first_cells(at))
 
+    def is_free_text(at: int) -> bool:
+        return _is_text_column(first_cells(at)) and not names.is_annotation(header[at])
+
     first, *others = [at for at in candidates if header[at] not in request.ignore] or candidates
+    if not others:
+        return None
+    nearby = others[:12] + others[-12:]
     name, cells = header[first], first_cells(first)
-    later = (
-        at
-        for at in others[:12] + others[-12:]
-        if names.is_identifier(header[at]) and is_distinct(at)
-    )
+    later = (at for at in nearby if names.is_identifier(header[at]) and is_distinct(at))
     if names.is_unnamed(name) and (any(header) or is_distinct(first)):
-        if others and are_consecutive(cells):  # written by R or pandas beside the real names
+        if _are_row_numbers(cells, header[others[0]]) and is_distinct(others[0]):
             second = others[0]
-            is_names = _is_text_column(first_cells(second)) and not names.is_annotation(
-                header[second]
-            )
-            if (is_names or names.is_identifier(header[second])) and is_distinct(second):
+            if names.is_identifier(header[second]) or is_free_text(second):
                 return second
         if any(header) or are_consecutive(cells) or any(map(is_text, cells)):
             return first
@@ -112,11 +113,9 @@ def _find_identifier(
     named_later = next(later, None)
     if named_later is not None:
         return named_later
-    like_the_next = bool(others) and (
-        names.are_alike(name, header[others[0]]) or names.are_sequences([name])
-    )
+    like_the_next = names.are_alike(name, header[others[0]]) or names.are_sequences([name])
     if like_the_next or not is_distinct(first) or not all(map(str.isdecimal, cells)):
-        return None
+        return next((at for at in nearby if is_free_text(at) and is_distinct(at)), None)
     raise InputError(
         f"column 1 ({quoted(name or cells[0])}) holds numbers, which may be names or counts. With "
         f'{option("id_column")}, give 1 if it names the rows, or "none" if it is counts.'

@@ -102,6 +102,12 @@ def _find_header(rows: list[Row]) -> int:
     used = len({at for row in rows[-20:] for at, cell in enumerate(row.cells[:width]) if cell})
     for at, row in enumerate(rows[:-1]):
         below = rows[at + 1]
+        if (
+            below.has_numbers
+            and is_text(row.cells[0])
+            and names.are_alike(row.cells[0], below.cells[0])
+        ):
+            return at  # data with no header, however few its cells
         if row.is_comment:
             is_remark = row.cells[0] == "#" or row.cells[0].startswith(("# ", "##"))
             if row.filled < max(used, 2) or (is_remark and not any(map(is_number, below.cells))):

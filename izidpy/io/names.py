@@ -51,6 +51,7 @@ _TRAIT = _pattern(
     "(read |sequencing )?depth|subject|patient|plate|run|lane",
 )
 _SEQUENCE = re.compile("[ACGTN]{30,}", re.IGNORECASE)  # longer than any cell barcode
+_FEATURE_CODE = re.compile(r"(z?otu|asv|denovo)[\W_]?\d+|ENS[A-Z]*[GT]\d{11}.*|[ACGTN]{30,}", re.I)
 
 
 def is_identifier(name: str) -> bool:
@@ -58,9 +59,15 @@ def is_identifier(name: str) -> bool:
     return _IDENTIFIER.fullmatch(name) is not None
 
 
-def is_sample_identifier(name: str) -> bool:
-    """Whether a column with this name holds the names of samples."""
-    return _SAMPLE_ID.fullmatch(name) is not None
+def has_samples_in_rows(corner: str, columns: Sequence[str], rows: Sequence[str] = ()) -> bool:
+    """Whether the names show that features are in columns. `corner` heads the rows' names."""
+
+    def are_features(names: Sequence[str]) -> bool:
+        return 2 * sum(_FEATURE_CODE.fullmatch(name) is not None for name in names[:50]) > len(
+            names[:50]
+        )
+
+    return not are_features(rows) and bool(_SAMPLE_ID.fullmatch(corner) or are_features(columns))
 
 
 def is_unnamed(name: str) -> bool:

@@ -52,7 +52,7 @@ def read_counts(
         A file, compressed or not, or a Cell Ranger folder.
     features : {"rows", "columns"}, optional
         Where the features are in the file. By default, where its format puts them; else in columns
-        if the rows' names are headed "sample" or the like; else in rows.
+        if the names show it ("sample" heads the first, or they are Otu1, Otu2); else in rows.
     layer : str, optional
         A layer of an .h5ad file ("X" by default, or "raw"), or a Cell Ranger feature type.
     label : str, optional

@@ -115,7 +115,8 @@ class _Body:
     def _parse_rows(self, line: int, block: str) -> tuple[list[str], NDArray[Any]]:
         """Parse a block row by row, naming whatever is wrong."""
         grid, roles = self.grid, self.roles
-        row_names, counts = [], []
+        row_names: list[str] = []
+        counts = []
         first, stop = roles.counts[0], roles.counts[-1] + 1
         contiguous = stop - first == len(roles.counts)
         for row in grid.rows(line, block):

@@ -208,6 +208,12 @@ def test_cell_ranger_folder(tmp_path, naming):
     assert read_counts(folder, layer="antibody capture").counts.toarray().tolist() == [[8], [9]]
 
 
+def test_cell_ranger_features_saved_again_by_a_spreadsheet(tmp_path):
+    features = save_tenx(tmp_path) / "features.tsv"
+    features.write_bytes(features.read_text("utf-8").replace("\t", ";").encode("cp1252"))
+    assert_expected(read_counts(tmp_path), is_sparse=True)
+
+
 def test_cell_ranger_refusals(tmp_path):
     def refuses(path, message):
         with pytest.raises(InputError, match=message):

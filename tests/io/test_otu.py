@@ -74,4 +74,4 @@ def test_an_installed_izid_needs_no_download(server, run_r, tmp_path):
     if not total:
         pytest.skip("iZID is not installed")
     table = load_otu()
-    assert (table.shape, table.sum(axis=None), server.requests) == ((353, 229), int(total), 0)
+    assert (table.shape, table.sum().sum(), server.requests) == ((353, 229), int(total), 0)
