@@ -98,6 +98,9 @@ class _Body:
     def blocks(self) -> Iterator[NDArray[Any]]:
         grid, roles = self.grid, self.roles
         columns = np.array(roles.counts)
+        # Once glibc has freed an allocation this large it keeps each block's arrays for reuse.
+        # Mapping them afresh would take longer than the parsing.
+        np.empty(2**24, np.uint8)
         # A row with no name, or the header again, above samples that are named 1, 2, 3.
         suspects = set() if roles.identifier is None else {"", grid.header[roles.identifier]}
         for line, block in grid.blocks():
