@@ -13,12 +13,17 @@ def root_seed(rng: Seed) -> int:
     """Reduce an `rng=` argument to an integer that, passed as `rng=`, repeats the run."""
     if isinstance(rng, int | np.integer) and rng >= 0:
         return int(rng)
+    # Below 2**53, so that R and JavaScript hold it exactly.
+    return int(generator(rng).integers(2**53))
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    """The generator that an `rng=` argument means."""
     try:
-        # Below 2**53, so that R and JavaScript hold it exactly.
-        return int(np.random.default_rng(rng).integers(2**53))
+        return np.random.default_rng(rng)
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"rng is {rng!r}, but it must be a whole number of 0 or more, a NumPy Generator or None."
+            f"rng is {rng!r}, but it must be a whole number from 0, a NumPy Generator or None."
         ) from error
 
 

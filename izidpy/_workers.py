@@ -1,9 +1,11 @@
 """Runs independent tasks on threads or on the caller's executor."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from numbers import Integral
 from typing import TypeVar
 
@@ -14,6 +16,26 @@ Result = TypeVar("Result")
 
 # Tasks handed to a caller's executor at a time: enough to fill a cluster, yet bounded in memory.
 _EXECUTOR_BACKLOG = 512
+_thread = threading.local()
+
+
+def stop_if_abandoned() -> None:
+    """Call this often in a long task: it ends the task once nobody is waiting for its result."""
+    abandoned = getattr(_thread, "abandoned", None)
+    if abandoned is not None and abandoned.is_set():
+        raise CancelledError
+
+
+@contextmanager
+def progress_bar(total: int, unit: str, *, shown: bool) -> Iterator[Callable[[int], object]]:
+    """Yield the function that advances a progress bar on standard error."""
+    if not shown:
+        yield lambda _: None
+        return
+    from tqdm.auto import tqdm
+
+    with tqdm(total=total, unit=unit, leave=False) as bar:
+        yield bar.update
 
 
 def worker_count(workers: int | None) -> int:
@@ -42,7 +64,10 @@ def run_tasks(
     if executor is None and threads == 1:
         yield from map(function, tasks)
         return
-    pool = executor or ThreadPoolExecutor(threads)
+    abandoned = threading.Event()
+    pool = executor or ThreadPoolExecutor(
+        threads, initializer=lambda: setattr(_thread, "abandoned", abandoned)
+    )
     backlog = _EXECUTOR_BACKLOG if executor else 4 * threads
     pending: deque[Future[Result]] = deque()
     try:
@@ -53,6 +78,7 @@ def run_tasks(
         while pending:
             yield pending.popleft().result()
     finally:
+        abandoned.set()
         for future in pending:
             future.cancel()
         if executor is None:

@@ -7,9 +7,11 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 from cffi import FFI
 
 NATIVE = Path("native")  # setuptools wants paths relative to the project's root
+NUMPY = Path(np.__file__).parent  # its static libraries supply the binomial sampler
 EXPORTED = re.compile(r"/\* cffi: begin \*/(.*?)/\* cffi: end \*/", re.DOTALL)
 # The last three let the compiler vectorise loops without changing any result.
 UNIX_FLAGS = ["-std=gnu99", "-Wall", "-Wextra", "-O3"]
@@ -26,8 +28,9 @@ builder.set_source(
     "\n".join(f'#include "{header.name}"' for header, blocks in declarations.items() if blocks),
     sources=[source.as_posix() for source in sorted(NATIVE.glob("*.c"))],
     depends=[header.as_posix() for header in headers],
-    include_dirs=[NATIVE.as_posix()],
-    libraries=["m"] if is_unix else [],
+    include_dirs=[NATIVE.as_posix(), np.get_include()],
+    library_dirs=[str(NUMPY / "random" / "lib"), str(NUMPY / "_core" / "lib")],
+    libraries=["npyrandom", "npymath", *(["m"] if is_unix else [])],
     extra_compile_args=UNIX_FLAGS if is_unix else [],
     py_limited_api=True,
 )

@@ -25,4 +25,13 @@ __attribute__((simd("notinbranch"))) double exp(double);
 #define IZID_INLINE static inline
 #endif
 
+#if defined(__GNUC__) && !defined(__clang__)
+#define IZID_UNROLL _Pragma("GCC unroll 32")
+/* The iterations are independent. Unrolling them first would hide the loop from the vectoriser. */
+#define IZID_VECTOR_LOOP _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#else
+#define IZID_UNROLL
+#define IZID_VECTOR_LOOP
+#endif
+
 #endif

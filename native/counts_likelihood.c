@@ -1,0 +1,201 @@
+/* Log terms and their weighted sums: the inner loop of every fit. */
+#include "counts_term.h"
+
+#define BLOCK 64
+
+/* Copies up to BLOCK numbers and pads them to whole vectors, since a scalar remainder loop
+ * would cost more than the vector loop. Returns the padded length. */
+IZID_INLINE int
+load_block(const double *source, int64_t available, double padding, double *block)
+{
+    const int length = available < BLOCK ? (int) available : BLOCK;
+    const int padded = (length + LANES - 1) / LANES * LANES;
+    for (int i = padded - LANES; i < padded; i++) {
+        block[i] = padding;
+    }
+    for (int i = 0; i < length; i++) {
+        block[i] = source[i];
+    }
+    return padded;
+}
+
+IZID_INLINE void
+log_term_loop(enum term_form form, term f, int64_t count, const double *values, double *logs)
+{
+    double k[BLOCK], block_logs[BLOCK];
+    for (int64_t done = 0; done < count; done += BLOCK) {
+        const int padded = load_block(values + done, count - done, 1, k);
+        IZID_VECTOR_LOOP
+        for (int i = 0; i < padded; i++) {
+            block_logs[i] = term_at(&f, form, k[i]).value + f.fixed.value;
+        }
+        for (int i = 0; i < padded && done + i < count; i++) {
+            logs[done + i] = block_logs[i];
+        }
+    }
+}
+
+IZID_VECTOR_CLONES static void
+log_term_vectorised(const term *f, int64_t count, const double *values, double *logs)
+{
+    FOR_FORM(f->form, log_term_loop, *f, count, values, logs);
+}
+
+void
+izid_log_term_at(const term *f, int64_t count, const double *values, double *logs)
+{
+    log_term_vectorised(f, count, values, logs);
+}
+
+/* Adds weight * jet to the ten sums that are `stride` apart. */
+IZID_INLINE void
+accumulate(double *sums, int stride, double weight, term_jet jet)
+{
+    sums[0 * stride] += weight * jet.value;
+    sums[1 * stride] += weight * jet.a;
+    sums[2 * stride] += weight * jet.b;
+    sums[3 * stride] += weight * jet.m;
+    sums[4 * stride] += weight * jet.aa;
+    sums[5 * stride] += weight * jet.ab;
+    sums[6 * stride] += weight * jet.am;
+    sums[7 * stride] += weight * jet.bb;
+    sums[8 * stride] += weight * jet.bm;
+    sums[9 * stride] += weight * jet.mm;
+}
+
+IZID_INLINE term_jet
+weighted_sum(enum term_form form, term f, int64_t count, const double *values, const double *weights)
+{
+    double k[BLOCK], w[BLOCK], lane_sums[10 * LANES] = { 0 }, s[10], total_weight = 0;
+    for (int64_t done = 0; done < count; done += BLOCK) {
+        const int padded = load_block(values + done, count - done, 1, k);
+        load_block(weights + done, count - done, 0, w);
+        for (int i = 0; i < padded; i += LANES) {
+            IZID_VECTOR_LOOP
+            for (int lane = 0; lane < LANES; lane++) {
+                accumulate(lane_sums + lane, LANES, w[i + lane], term_at(&f, form, k[i + lane]));
+            }
+            total_weight += (w[i] + w[i + 1]) + (w[i + 2] + w[i + 3]);
+        }
+    }
+    for (int i = 0; i < 10; i++) {
+        const double *lanes = lane_sums + i * LANES;
+        s[i] = (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
+    }
+    accumulate(s, 1, total_weight, f.fixed);
+    return (term_jet) { s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9] };
+}
+
+/* log f(0) = log Gamma(a + m) + log Gamma(a + b) - log Gamma(a) - log Gamma(a + b + m). Every
+ * piece below shrinks with b * m as the whole does, so 1 - f(0) keeps its relative precision. */
+IZID_INLINE term_jet
+mixed_zero_term(double a, double b, double m)
+{
+    term_jet jet = { 0 };
+    if (a < 1) { /* Gamma(x) = Gamma(x + 1) / x, for all four */
+        const double per_a = 1 / a, per_b = 1 / (a + b), per_m = 1 / (a + m);
+        const double total = a + b + m, per_total = 1 / total, share = b * per_b * m * per_m;
+        jet.value = log_ratio(a * per_b * total * per_m, -share);
+        jet.a = share * (per_a + per_total);
+        jet.b = -m * per_b * per_total;
+        jet.m = -b * per_m * per_total;
+        jet.aa = -jet.a * (per_b + per_m) - share * (per_a * per_a + per_total * per_total);
+        jet.bb = -jet.b * (per_b + per_total);
+        jet.mm = -jet.m * (per_m + per_total);
+        jet.bm = -per_total * per_total;
+        a += 1;
+    }
+    const double per_a = 1 / a, per_b = 1 / (a + b), per_m = 1 / (a + m);
+    const double per_total = 1 / (a + b + m);
+    const double log_a = log1p(b * per_a * m * per_total);
+    const double log_b = log1p(m * per_b), log_m = log1p(b * per_m);
+    const stirling_rest from_b = stirling_change(a + b, m), from_m = stirling_change(a + m, b);
+    const stirling_rest near = stirling_change(a, b < m ? b : m), far = b < m ? from_m : from_b;
+    jet.value += (a - 0.5) * log_a - b * log_b - m * log_m + near.value - far.value;
+    jet.a += log_a + near.first - far.first;
+    jet.b -= log_b + from_b.first;
+    jet.m -= log_m + from_m.first;
+    jet.aa += near.second - far.second - b * per_b * m * per_m * (per_a + per_total);
+    jet.bb += m * per_b * per_total - from_b.second;
+    jet.mm += b * per_m * per_total - from_m.second;
+    jet.bm -= per_total + stirling_at_inverse(per_total).second;
+    jet.ab = jet.bb;
+    jet.am = jet.mm;
+    return jet;
+}
+
+IZID_INLINE term_jet
+zero_term(const term *f)
+{
+    if (f->form != LIMITING) {
+        return mixed_zero_term(f->a, f->b, f->m);
+    }
+    const double p = 1 / (1 + f->odds), q = f->odds * p;
+    const double log_p = f->odds < 1e-20 ? -f->odds : -log1p(f->odds);
+    return (term_jet) {
+        .value = f->b * log_p, .a = -f->b * q, .b = log_p, .aa = -f->b * p * q, .ab = -q
+    };
+}
+
+/* Writes a jet as derivatives in the logarithms of the cells. */
+IZID_INLINE void
+store_jet(const izid_terms *terms, const term *f, term_jet jet, double *out)
+{
+    const int dims = terms->dims, limiting = f->form == LIMITING;
+    const double a = limiting ? 1 : -f->a, b = f->b, m = f->m;
+    const double gradient[3] = { a * jet.a, b * jet.b, m * jet.m };
+    const double hessian[3][3] = {
+        { a * a * jet.aa - (limiting ? 0 : gradient[0]), a * b * jet.ab, a * m * jet.am },
+        { a * b * jet.ab, b * b * jet.bb + gradient[1], b * m * jet.bm },
+        { a * m * jet.am, b * m * jet.bm, m * m * jet.mm + gradient[2] },
+    };
+    out[0] = jet.value;
+    for (int i = 0; i < dims; i++) {
+        out[(1 + i) * terms->count] = gradient[i];
+        for (int j = 0; j < dims; j++) {
+            out[(1 + dims + i * dims + j) * terms->count] = hessian[i][j];
+        }
+    }
+}
+
+IZID_VECTOR_CLONES static void
+jets_vectorised(const izid_terms *terms, const int64_t *rows, const int64_t *starts,
+    const double *values, const double *weights, double *positive_jet, double *zero_jet)
+{
+    for (int64_t i = 0; i < terms->count; i++) {
+        const int64_t first = starts[rows[i]] + 1, count = starts[rows[i] + 1] - first;
+        const term f = count ? load_term(terms, i) : term_arguments(terms, i);
+        term_jet sum = { 0 };
+        if (count) {
+            sum = FOR_FORM(f.form, weighted_sum, f, count, values + first, weights + first);
+        }
+        store_jet(terms, &f, sum, positive_jet + i);
+        store_jet(terms, &f, zero_term(&f), zero_jet + i);
+    }
+}
+
+void
+izid_log_term_jets(const izid_terms *terms, const int64_t *rows, const int64_t *starts,
+    const double *values, const double *weights, double *positive_jet, double *zero_jet)
+{
+    jets_vectorised(terms, rows, starts, values, weights, positive_jet, zero_jet);
+}
+
+void
+izid_log_zero_terms(const izid_terms *terms, double *logs)
+{
+    for (int64_t i = 0; i < terms->count; i++) {
+        const term f = term_arguments(terms, i);
+        logs[i] = zero_term(&f).value;
+    }
+}
+
+void
+izid_log_terms(const izid_terms *terms, const int64_t *starts, const double *values, double *logs)
+{
+    for (int64_t i = 0; i < terms->count; i++) {
+        const term f = load_term(terms, i);
+        const int64_t first = starts[i] + 1;
+        izid_log_term_at(&f, starts[i + 1] - first, values + first, logs + first);
+    }
+}

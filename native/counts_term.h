@@ -1,0 +1,193 @@
+/* log f(k) and its derivatives for one term of counts.h, precise at every scale.
+ *
+ * f is a ratio of gamma functions of the cells and margins of a two-by-two table:
+ *
+ *          k     m   |  row1          (if bounded, m - k + 1 stands in for m)
+ *          b     a   |  row2
+ *        col1  col2  |  total
+ *
+ * The leading terms of Stirling's formula then add up to sum(cell * log(expected / cell)), where
+ * each cell differs from its expected value by the same +-excess. No large numbers cancel, so
+ * counts of 1e9 and shapes of 1e15 lose nothing. Loader (2000) does this for the binomial.
+ */
+#ifndef IZID_COUNTS_TERM_H
+#define IZID_COUNTS_TERM_H
+
+#include "counts.h"
+#include "counts_stirling.h"
+
+#define LANES 4
+#define HALF_LOG_TWO_PI 0.91893853320467274178
+/* Stands in for an infinite b: the difference is below rounding for every count. */
+#define INFINITE_SHAPE 1e50
+
+enum term_form { LIMITING, UNBOUNDED, BOUNDED };
+
+/* Derivatives are in a, b and m; for the limiting form, log(odds) takes the place of a. */
+typedef struct {
+    double value, a, b, m, aa, ab, am, bb, bm, mm;
+} term_jet;
+
+typedef struct {
+    enum term_form form;
+    double a, b, m;
+    double odds;    /* the limiting form has this instead of a and m */
+    term_jet fixed; /* the part of log f(k) that is the same for every k */
+} term;
+
+IZID_INLINE term
+term_arguments(const izid_terms *terms, int64_t index)
+{
+    const double *cell = terms->cells + index;
+    term f = { .form = LIMITING, .b = terms->dims > 1 ? cell[terms->count] : INFINITE_SHAPE };
+    if (terms->dims == 3) {
+        f.form = terms->bounded ? BOUNDED : UNBOUNDED;
+        f.a = 1 / cell[0];
+        f.m = cell[2 * terms->count];
+    } else {
+        f.odds = terms->dims == 2 ? cell[0] : cell[0] / INFINITE_SHAPE;
+    }
+    return f;
+}
+
+/* Adds sign * rest(x) to a jet, where x is the sum of those of a, b and m that are flagged. */
+IZID_INLINE void
+add_rest(term_jet *jet, double sign, stirling_rest rest, int in_a, int in_b, int in_m)
+{
+    const double first = sign * rest.first, second = sign * rest.second;
+    jet->value += sign * rest.value;
+    if (in_a) {
+        jet->a += first;
+        jet->aa += second;
+    }
+    if (in_b) {
+        jet->b += first;
+        jet->bb += second;
+    }
+    if (in_m) {
+        jet->m += first;
+        jet->mm += second;
+    }
+    if (in_a && in_b) {
+        jet->ab += second;
+    }
+    if (in_a && in_m) {
+        jet->am += second;
+    }
+    if (in_b && in_m) {
+        jet->bm += second;
+    }
+}
+
+IZID_INLINE term
+load_term(const izid_terms *terms, int64_t index)
+{
+    term f = term_arguments(terms, index);
+    f.fixed.value = -HALF_LOG_TWO_PI;
+    add_rest(&f.fixed, -1, stirling_at(f.b), 0, 1, 0);
+    if (f.form != LIMITING) {
+        add_rest(&f.fixed, -1, stirling_at(f.a), 1, 0, 0);
+        add_rest(&f.fixed, 1, stirling_at(f.a + f.b), 1, 1, 0);
+    }
+    if (f.form == UNBOUNDED) {
+        add_rest(&f.fixed, -1, stirling_at(f.m), 0, 0, 1);
+        add_rest(&f.fixed, 1, stirling_at(f.m + f.a), 1, 0, 1);
+    } else if (f.form == BOUNDED) {
+        const double inverse = 1 / (f.m + f.a + f.b);
+        add_rest(&f.fixed, 1, stirling_at(f.m + 1), 0, 0, 1);
+        add_rest(&f.fixed, -1, stirling_at(f.m + 1 + f.a + f.b), 1, 1, 1);
+        /* The table's extra 1 leaves a factor (total - 1) / (col2 - 1). */
+        add_rest(&f.fixed, 1, (stirling_rest) { 0, inverse, -inverse * inverse }, 1, 1, 1);
+    }
+    return f;
+}
+
+/* log(ratio), given also ratio - 1, which is the more precise of the two near 1. */
+IZID_INLINE double
+log_ratio(double ratio, double less_one)
+{
+    const double rounded = 1 + less_one;
+    const int near_one = fabs(less_one) < 0.5;
+    return log(near_one ? rounded : ratio) + (near_one ? less_one - (rounded - 1) : 0);
+}
+
+IZID_INLINE term_jet
+limiting_term_at(const term *f, double k)
+{
+    const double b = f->b, p = 1 / (1 + f->odds), q = f->odds * p, col1 = k + b;
+    const double per_k = 1 / k, per_b = 1 / b, per_col1 = 1 / col1, excess = k * p - b * q;
+    const double log_k = log_ratio(q * col1 * per_k, -excess * per_k);
+    const double log_b = log_ratio(p * col1 * per_b, excess * per_b);
+    term_jet jet = {
+        .value = k * log_k + b * log_b - 0.5 * log(k * col1 * per_b),
+        .a = excess,
+        .b = log_b,
+        .aa = -col1 * p * q,
+        .ab = -q,
+        .bb = -k * per_b * per_col1,
+    };
+    add_rest(&jet, -1, stirling_at_inverse(per_k), 0, 0, 0);
+    add_rest(&jet, 1, stirling_at_inverse(per_col1), 0, 1, 0);
+    return jet;
+}
+
+IZID_INLINE term_jet
+mixed_term_at(const term *f, int bounded, double k)
+{
+    const double a = f->a, b = f->b, m = bounded ? f->m - k + 1 : f->m;
+    const double row1 = bounded ? f->m + 1 : k + m, row2 = a + b, col1 = k + b, col2 = m + a;
+    const double per_k = 1 / k, per_m = 1 / m, per_b = 1 / b, per_a = 1 / a;
+    const double per_row1 = 1 / row1, per_row2 = 1 / row2, per_col1 = 1 / col1;
+    const double per_col2 = 1 / col2, per_total = 1 / (row1 + row2);
+    const double excess = (k * a - m * b) * per_total;
+    const double ratio_m = row1 * per_total * col2 * per_m;
+    const double log_k = log_ratio(row1 * per_total * col1 * per_k, -excess * per_k);
+    const double log_m = log_ratio(ratio_m, excess * per_m);
+    const double log_b = log_ratio(row2 * per_total * col1 * per_b, excess * per_b);
+    const double log_a = log_ratio(row2 * per_total * col2 * per_a, -excess * per_a);
+    const double room = f->m - k + a; /* col2 - 1, if bounded */
+    const double factor = bounded ? room * (1 / (f->m + row2)) : 1;
+    const double under_root = ratio_m * (row2 * per_a) * (col1 * per_b) * k * factor * factor;
+    term_jet jet = {
+        .value = k * log_k + m * log_m + b * log_b + a * log_a - 0.5 * log(under_root),
+        .a = log_a,
+        .b = log_b,
+        .m = log_m,
+        .aa = (excess - m * b * per_a) * per_row2 * per_col2,
+        .bb = -(excess + k * a * per_b) * per_row2 * per_col1,
+        .mm = -(excess + k * a * per_m) * per_row1 * per_col2,
+        .ab = row1 * per_row2 * per_total,
+        .am = col1 * per_col2 * per_total,
+        .bm = -per_total,
+    };
+    add_rest(&jet, -1, stirling_at_inverse(per_k), 0, 0, 0);
+    add_rest(&jet, 1, stirling_at_inverse(per_col1), 0, 1, 0);
+    if (bounded) {
+        const double per_room = 1 / room;
+        add_rest(&jet, -1, stirling_at_inverse(per_m), 0, 0, 1);
+        add_rest(&jet, 1, stirling_at_inverse(per_col2), 1, 0, 1);
+        add_rest(&jet, -1, (stirling_rest) { 0, per_room, -per_room * per_room }, 1, 0, 1);
+    } else {
+        add_rest(&jet, 1, stirling_at_inverse(per_row1), 0, 0, 1);
+        add_rest(&jet, -1, stirling_at_inverse(per_total), 1, 1, 1);
+    }
+    return jet;
+}
+
+/* log f(k) without f->fixed, for real k >= 1. Pass `form` as a constant, so that loops vectorise. */
+IZID_INLINE term_jet
+term_at(const term *f, enum term_form form, double k)
+{
+    return form == LIMITING ? limiting_term_at(f, k) : mixed_term_at(f, form == BOUNDED, k);
+}
+
+/* Calls `loop(form, ...)` with a constant form. */
+#define FOR_FORM(form, loop, ...)                                                                  \
+    ((form) == LIMITING    ? loop(LIMITING, __VA_ARGS__)                                           \
+        : (form) == BOUNDED ? loop(BOUNDED, __VA_ARGS__)                                           \
+                            : loop(UNBOUNDED, __VA_ARGS__))
+
+/* log f at `count` values. */
+void izid_log_term_at(const term *f, int64_t count, const double *values, double *logs);
+
+#endif
