@@ -7,9 +7,30 @@ from .binary.histogram import joint_histogram
 from .binary.logistic_pca import LogisticPCA
 from .binary.logistic_svd import LogisticSVD
 from .binary.pca import BinaryPCA
+from .counts.distribution import Distribution, distribution
+from .counts.fit import Fit, fit
+from .counts.goodness import GoodnessOfFit, goodness_of_fit
+from .counts.identification import Identification
+from .counts.identify import identify
+from .counts.ratio import LikelihoodRatio, likelihood_ratio
+from .counts.zero_inflation import ZeroInflationTest, zero_inflation_test
 from .errors import InputError, IzidpyWarning
 from .factors import PolyaForest, PolyaTree
 from .io import CountTable, read_counts
+from .izid.kstest import DisKSTest, dis_kstest
+from .izid.lrt import model_lrt
+from .izid.mle import (
+    bb_mle,
+    bb_zihmle,
+    bnb_mle,
+    bnb_zihmle,
+    nb_mle,
+    nb_zihmle,
+    poisson_mle,
+    poisson_zihmle,
+)
+from .izid.row import MleRow
+from .izid.sampling import sample_h, sample_zi
 
 __version__: str
 __all__ = [
@@ -17,17 +38,43 @@ __all__ = [
     "BlockHistogram",
     "Comparison",
     "CountTable",
+    "DisKSTest",
+    "Distribution",
+    "Fit",
+    "GoodnessOfFit",
+    "Identification",
     "InputError",
     "IzidpyWarning",
+    "LikelihoodRatio",
     "LogisticPCA",
     "LogisticSVD",
+    "MleRow",
     "PolyaForest",
     "PolyaTree",
+    "ZeroInflationTest",
+    "bb_mle",
+    "bb_zihmle",
     "block_r2",
+    "bnb_mle",
+    "bnb_zihmle",
     "compare_representations",
     "datasets",
+    "dis_kstest",
+    "distribution",
+    "fit",
     "frailty_index",
+    "goodness_of_fit",
+    "identify",
     "io",
     "joint_histogram",
+    "likelihood_ratio",
+    "model_lrt",
+    "nb_mle",
+    "nb_zihmle",
+    "poisson_mle",
+    "poisson_zihmle",
     "read_counts",
+    "sample_h",
+    "sample_zi",
+    "zero_inflation_test",
 ]

@@ -1,0 +1,183 @@
+"""Maximum likelihood for the three zero models of one family, on a batch of samples.
+
+A hurdle model is the truncated fit plus the share of zeros. So is the zero-inflated model, unless
+that needs phi < 0: it is then the plain fit. Two searches therefore serve all three. Only with an
+exposure or a fixed phi does zero inflation need a search of its own.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from izidpy.counts.arrays import Floats, Mask
+from izidpy.counts.constraints import FREE, Constraints
+from izidpy.counts.families import Family
+from izidpy.counts.histograms import Histograms
+from izidpy.counts.kernel import Terms
+from izidpy.counts.laws import Laws
+from izidpy.counts.models import Model, Zeros, model_of
+from izidpy.counts.search import Peaks, Search, best_of
+from izidpy.counts.status import Conditions
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """One model's fit to each sample. `laws` and `loglik` are exactly those of `parameters`."""
+
+    model: Model
+    parameters: dict[str, Floats]
+    loglik: Floats
+    laws: Laws
+    conditions: Conditions
+    constraints: Constraints
+
+
+def information_criteria(loglik: Floats, free_parameters: int, size: int) -> dict[str, Floats]:
+    charges = {"aic": 2, "bic": np.log(size)}
+    return {name: charge * free_parameters - 2 * loglik for name, charge in charges.items()}
+
+
+def is_separable(samples: Histograms, constraints: Constraints) -> bool:
+    """Whether the zero-inflated fit follows from the plain and the truncated one."""
+    return samples.exposure is None and constraints.phi is None
+
+
+def needed_inflation(family: Family, cells: Floats, zero_share: Floats) -> Floats:
+    """The phi that gives these cells the observed share of zeros. It may be negative."""
+    log_zero = Terms(cells, family.bounded).log_zero()
+    return (zero_share - np.exp(log_zero)) / -np.expm1(log_zero)
+
+
+def estimate(
+    family: Family,
+    zero_models: Collection[Zeros],
+    samples: Histograms,
+    constraints: Constraints = FREE,
+    *,
+    near: Floats | None = None,
+    larger_first: bool = False,
+) -> dict[Zeros, Estimates]:
+    """Fit `family` with each of `zero_models`.
+
+    `near` gives cells to climb from, in place of the family's starts. `larger_first` sets the
+    order of exchangeable shapes.
+    """
+    search, count = Search(family, samples, constraints), len(samples)
+    kinds = [
+        truncated
+        for truncated, alone in ((False, Zeros.PLAIN), (True, Zeros.HURDLE))
+        if alone in zero_models or Zeros.INFLATED in zero_models
+    ]
+    rows, truncated = np.arange(count * len(kinds)) % count, np.repeat(kinds, count)
+    if near is None:
+        peaks = search.explore(rows, truncated)
+    else:
+        peaks = search.climb(rows, truncated, near.repeat(rows.size, axis=1))
+    # Candidates × samples, where the candidates run through the kinds for each start.
+    values = peaks.value.reshape(-1, count)
+    is_truncated = np.array(kinds * (len(values) // len(kinds)))[:, None]
+    zero_share = 1 - samples.summary().positives / samples.size
+
+    def best(allowed: Mask, values: Floats = values) -> Peaks:
+        return peaks.take(best_of(np.where(allowed, values, -np.inf)))
+
+    fits = {}
+    for zeros in zero_models:
+        if zeros is Zeros.PLAIN:
+            chosen = best(~is_truncated)
+        elif zeros is Zeros.HURDLE:
+            chosen = best(is_truncated)._replace(phi=zero_share)
+        elif is_separable(samples, constraints):
+            phi = needed_inflation(family, peaks.cells, np.tile(zero_share, len(values)))
+            phi = phi.reshape(-1, count) * is_truncated
+            full = values + is_truncated * samples.size * _negative_entropy(zero_share)
+            index = best_of(np.where(is_truncated & (phi <= 0), -np.inf, full))
+            chosen = peaks.take(index)._replace(phi=phi.ravel()[index])
+        else:
+            chosen = _search_inflated(search, best(~is_truncated), best(is_truncated), zero_share)
+        if family.symmetric:
+            chosen = _ordered(chosen, family, constraints, larger_first)
+        fits[zeros] = _report(model_of(family, zeros), chosen, samples, constraints)
+    return fits
+
+
+def estimate_model(model: Model, samples: Histograms, constraints: Constraints = FREE) -> Estimates:
+    return estimate(model.family, [model.zeros], samples, constraints)[model.zeros]
+
+
+def _negative_entropy(share: Floats) -> Floats:
+    rest = 1 - share
+    return share * np.log(np.maximum(share, 1e-300)) + rest * np.log(np.maximum(rest, 1e-300))
+
+
+def _search_inflated(search: Search, plain: Peaks, truncated: Peaks, zero_share: Floats) -> Peaks:
+    """Climb the zero-inflated likelihood from both fits; the plain one is a candidate too."""
+    samples, count = search.samples, zero_share.size
+    laws = Laws(search.family, truncated.cells, 0 * zero_share, zero_share < 0, samples.exposure)
+    positive = samples.per_sample(np.exp(laws.log_shares[1])) / samples.strata_per_sample
+    phi = np.concatenate([0.1 * zero_share, 1 - (1 - zero_share) / positive])
+    climbed = search.climb(
+        np.arange(2 * count) % count,
+        np.ones(2 * count, dtype=bool),
+        np.concatenate([plain.cells, truncated.cells], axis=1),
+        np.maximum(phi, 0.01),
+    )
+    candidates = Peaks.join([plain, climbed]) if search.constraints.phi is None else climbed
+    return candidates.take(best_of(candidates.value.reshape(-1, count)))
+
+
+def _ordered(peaks: Peaks, family: Family, constraints: Constraints, larger_first: bool) -> Peaks:
+    """Put two exchangeable shapes in order, unless they are constrained differently."""
+    least, most = constraints.on_cells(family)
+    if least[1] == least[2] and most[1] == most[2]:
+        swap = (peaks.cells[1] < peaks.cells[2]) == larger_first
+        for shapes in (peaks.cells[1:], peaks.infinite, peaks.vanishing):
+            shapes[...] = np.where(swap, shapes[::-1], shapes)
+    return peaks
+
+
+def _report(model: Model, peaks: Peaks, samples: Histograms, constraints: Constraints) -> Estimates:
+    """Turn peaks into parameters, and evaluate the likelihood at exactly those."""
+    family, summary = model.family, samples.summary()
+    cells, phi, all_zero = peaks.cells, peaks.phi, summary.largest == 0
+    if not constraints.ranges.keys() - {"phi"}:
+        cells = family.representable(cells)
+    if all_zero.any():
+        cells[0, all_zero], cells[1:, all_zero] = 0, 1
+        phi = np.where(all_zero, float(model.zeros is not Zeros.PLAIN), phi)
+    parameters = family.named(cells)
+    if model.zeros is not Zeros.PLAIN:
+        parameters["phi"] = phi
+    bound = np.zeros(cells.shape, dtype=bool)
+    for name, (low, high) in constraints.ranges.items():
+        parameters[name] = np.clip(parameters[name], low, high)
+    for parameter in family.parameters:
+        low, high = constraints.ranges.get(parameter.name, (0, 0))
+        for end in (low, high) if low < high else ():
+            reached = np.isclose(parameters[parameter.name], end, rtol=1e-12, atol=0)
+            parameters[parameter.name][reached] = end
+            bound[parameter.cell] |= reached
+    truncated = np.full(len(samples), model.zeros is Zeros.HURDLE)
+    phi = parameters.get("phi", phi)
+    laws = Laws(family, family.cells(parameters), phi, truncated, samples.exposure)
+    loglik = laws.loglik(samples)
+
+    sheds_zeros = truncated | (phi > 0)
+    saturated = on_n = np.zeros_like(all_zero)
+    if family.bounded:
+        free = len({"alpha1", "alpha2"} - constraints.fixed.keys())
+        saturated = cells[-1] - sheds_zeros < free
+        on_n = (summary.total == summary.positives * cells[-1]) & (cells[-1] > 1) & (free > 0)
+    conditions = Conditions(
+        failed=~peaks.converged | np.isnan(loglik),
+        all_zero=all_zero,
+        only_ones=truncated & (summary.largest == 1),
+        saturated=saturated,
+        on_n=on_n,
+        phi_zero=(phi == 0) & (model.zeros is not Zeros.PLAIN and constraints.phi is None),
+        infinite=peaks.infinite,
+        vanishing=peaks.vanishing,
+        bound=bound,
+    )
+    return Estimates(model, parameters, loglik, laws, conditions, constraints)

@@ -1,0 +1,48 @@
+"""The beta-binomial family. Its cells are 1 / alpha2, alpha1 and n."""
+
+import numpy as np
+
+from izidpy.counts.arrays import Floats, Mask
+from izidpy.counts.families.base import FAR, Family, Parameter, reciprocal
+from izidpy.counts.families.negative_binomial import NegativeBinomial
+from izidpy.counts.histograms import Summary
+
+
+class BetaBinomial(Family):
+    name = "bb"
+    title = "beta-binomial"
+    inflated_name = "zibb"
+    hurdle_name = "bbh"
+    parameters = (
+        Parameter("n", 2, "whole"),
+        Parameter("alpha1", 1),
+        Parameter("alpha2", 0, "positive", reciprocal, reciprocal),
+    )
+    bounded = True
+    limit = NegativeBinomial()
+
+    def offsets(self, summary: Summary, truncated: Mask) -> Floats:
+        offsets = super().offsets(summary, truncated)
+        count = np.maximum(np.where(truncated, summary.positives, summary.size), 1)
+        offsets[1] = 0.5 - summary.total / count
+        return offsets
+
+    def starts(self, summary: Summary, truncated: Mask, limit: Floats) -> list[list[Floats]]:
+        # n = max(x) is often a summit of its own, since alpha2 < 1 piles mass on n.
+        scale, r = limit
+        shape = np.clip(r, 0.05, 10 + summary.largest)
+        return [
+            [scale, r, np.full_like(r, FAR)],
+            [scale, shape, summary.largest],
+            [scale, shape, 1.5 * summary.largest + 1],
+        ]
+
+    def moments(self, cells: Floats) -> tuple[Floats, Floats]:
+        b, a, n = 1 / cells[0], cells[1], cells[2]
+        mean = n * a / (a + b)
+        return mean, mean * b / (a + b) * (a + b + n) / (a + b + 1)
+
+    def limit_title(self, infinite: tuple[bool, ...], vanishing: tuple[bool, ...]) -> str:
+        if infinite[1]:
+            return "Poisson" if infinite[0] else "log-series" if vanishing[0] else self.limit.title
+        return "binomial" if infinite[0] else "alpha1 = 0"

@@ -1,0 +1,47 @@
+"""The beta negative binomial family. Its cells are 1 / alpha1, r and alpha2."""
+
+import numpy as np
+
+from izidpy.counts.arrays import Floats, Mask
+from izidpy.counts.families.base import FAR, Family, Parameter, reciprocal
+from izidpy.counts.families.negative_binomial import NegativeBinomial
+from izidpy.counts.histograms import Summary
+
+
+class BetaNegativeBinomial(Family):
+    name = "bnb"
+    title = "beta negative binomial"
+    inflated_name = "zibnb"
+    hurdle_name = "bnbh"
+    parameters = (
+        Parameter("r", 1),
+        Parameter("alpha1", 0, "positive", reciprocal, reciprocal),
+        Parameter("alpha2", 2),
+    )
+    symmetric = True
+    limit = NegativeBinomial()
+
+    def starts(self, summary: Summary, truncated: Mask, limit: Floats) -> list[list[Floats]]:
+        # The shapes start apart: on r = alpha2 the gradient never points off that line.
+        scale, r = limit
+        shape = np.clip(1.5 * r, 0.2, 100 * (scale + 1))
+        return [
+            [scale, r, np.full_like(r, FAR)],
+            [scale / 2, shape, 2 * shape + scale],
+            [np.sqrt(scale), shape + 0.5, 2 * shape + 2],
+        ]
+
+    def moments(self, cells: Floats) -> tuple[Floats, Floats]:
+        a, r, b = 1 / cells[0], cells[1], cells[2]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            mean = r * b / np.maximum(a - 1, 0)
+            variance = mean * (a + r - 1) / (a - 1) * (a + b - 1) / (a - 2)
+        return mean, np.where(a > 2, variance, np.inf)
+
+    def limit_title(self, infinite: tuple[bool, ...], vanishing: tuple[bool, ...]) -> str:
+        if all(infinite):
+            return "Poisson"
+        if any(infinite):
+            return "log-series" if any(vanishing) else self.limit.title
+        names = [name for name, gone in zip(("r", "alpha2"), vanishing, strict=True) if gone]
+        return " = ".join([*names, "0"])

@@ -1,0 +1,33 @@
+"""The Poisson family. Its one cell is the mean."""
+
+import numpy as np
+
+from izidpy.counts.arrays import Floats, Mask
+from izidpy.counts.families.base import Family, Parameter
+from izidpy.counts.histograms import Summary
+
+
+def poisson_draws(means: Floats, rng: np.random.Generator) -> Floats:
+    """Poisson draws, with the means kept in the range that NumPy takes."""
+    return rng.poisson(np.clip(means, 0, 1e18)).astype(float)
+
+
+class Poisson(Family):
+    name = "poisson"
+    title = "Poisson"
+    inflated_name = "zip"
+    hurdle_name = "ph"
+    parameters = (Parameter("lambda", 0),)
+    takes_exposure = True
+
+    def starts(self, summary: Summary, truncated: Mask, limit: Floats) -> list[list[Floats]]:
+        mean = np.maximum(summary.total / np.maximum(summary.positives, 1), 1)
+        # Within 2% of the root of λ / (1 - exp(-λ)) = mean.
+        untruncated = mean - np.exp(1 - mean) / mean**0.1
+        return [[np.where(truncated, untruncated, summary.total / summary.size) / summary.exposure]]
+
+    def draw_positive(self, cells: Floats, chance: Floats, rng: np.random.Generator) -> Floats:
+        return 1 + poisson_draws(cells[0] + np.log1p(-chance), rng)
+
+    def moments(self, cells: Floats) -> tuple[Floats, Floats]:
+        return cells[0], cells[0]

@@ -1,0 +1,207 @@
+"""One model fitted to one sample."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from izidpy.counts.arrays import Floats
+from izidpy.counts.constraints import Constraints
+from izidpy.counts.distribution import Distribution, laws_at
+from izidpy.counts.estimation import Estimates, estimate_model, information_criteria
+from izidpy.counts.histograms import Histograms
+from izidpy.counts.models import MODELS, Zeros, find_model
+from izidpy.counts.profile import profile_interval
+from izidpy.counts.results import Result
+from izidpy.counts.tails import CEILING, tails
+from izidpy.counts.uncertainty import SHARES, Uncertainty, uncertainty, wald_interval
+from izidpy.counts.validation import as_choice, as_exposure, as_probability, as_sample, labels_of
+from izidpy.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fit(Result):
+    """A maximum-likelihood fit.
+
+    Attributes
+    ----------
+    model : str
+    params : dict
+        The estimates in R's order and names. With an exposure, they hold at an exposure of 1.
+    loglik : float
+        The log-likelihood at exactly those parameters.
+    status : str
+        "ok", or the limit, boundary or degeneracy that the maximum lies at.
+    fixed : tuple of str
+        The parameters that were given and not estimated.
+    counts, exposure : ndarray
+        The data. `exposure` is None if there was none.
+    """
+
+    model: str
+    params: dict[str, float]
+    loglik: float
+    status: str
+    fixed: tuple[str, ...]
+    counts: NDArray[np.int64]
+    exposure: Floats | None
+
+    @property
+    def nobs(self) -> int:
+        """The number of observations."""
+        return self.counts.size
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion, counting the parameters that were not fixed."""
+        return self._criterion("aic")
+
+    @property
+    def bic(self) -> float:
+        """Schwarz's criterion, counting the parameters that were not fixed."""
+        return self._criterion("bic")
+
+    @cached_property
+    def distribution(self) -> Distribution:
+        """The fitted distribution. With an exposure, `.at(exposure)` moves it from 1."""
+        return Distribution(self.model, dict(self.params))
+
+    def expected_cdf(self, k: ArrayLike) -> Floats:
+        """The expected share of the observations that are at most k, given their exposures."""
+        return expected_cdf(self.model, self.params, self.exposure, k)
+
+    @property
+    def se(self) -> dict[str, float]:
+        """Standard errors from the observed information. `confint` gives the reason for a NaN."""
+        return {name: float(self._uncertainty[name].se[0]) for name in self.params}
+
+    def confint(self, level: float = 0.95, method: str = "wald") -> "pd.DataFrame":
+        """Standard errors and confidence intervals.
+
+        Parameters
+        ----------
+        level : float
+        method : {"wald", "profile"}
+            Wald intervals are symmetric on the log or logit scale. Profile-likelihood intervals
+            are slower, and still hold at a limit, where one end is 0 or infinite.
+
+        Returns
+        -------
+        DataFrame
+            A row for each parameter: `estimate`, `se`, `low`, `high`, and a `note` that explains
+            any missing number. Wald tables of the negative binomial add `mu`, the mean of the
+            count part.
+        """
+        import pandas as pd
+
+        level = as_probability(level, "level")
+        profiled = as_choice(method, "method", ("wald", "profile")) == "profile"
+        rows = {}
+        for name in self.params if profiled else self._uncertainty:
+            each = self._uncertainty[name]
+            if profiled:
+                low, high = profile_interval(self._estimates, self._samples, name, level)
+            else:
+                (low,), (high,) = wald_interval(each.estimate, each.se, name in SHARES, level)
+            rows[name] = (each.estimate[0], each.se[0], low, high, each.note[0])
+        columns = ["estimate", "se", "low", "high", "note"]
+        return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+    @cached_property
+    def _samples(self) -> Histograms:
+        return Histograms.of(self.counts, self.exposure)
+
+    @cached_property
+    def _estimates(self) -> Estimates:
+        constraints = Constraints({name: (self.params[name],) * 2 for name in self.fixed})
+        return estimate_model(MODELS[self.model], self._samples, constraints)
+
+    @cached_property
+    def _uncertainty(self) -> dict[str, Uncertainty]:
+        return uncertainty(self._estimates, self._samples)
+
+    def _criterion(self, name: str) -> float:
+        free = len(self.params) - len(self.fixed)
+        return float(information_criteria(np.array(self.loglik), free, self.nobs)[name])
+
+    def _record(self) -> dict[str, Any]:
+        quality = {"loglik": self.loglik, "aic": self.aic, "bic": self.bic, "nobs": self.nobs}
+        return {"model": self.model, **self.params, **quality, "status": self.status}
+
+
+def expected_cdf(
+    model: str, params: Mapping[str, float], exposure: Floats | None, k: ArrayLike
+) -> Floats:
+    law = laws_at(model, {name: np.array([value]) for name, value in params.items()}, exposure)
+    values = np.floor(np.asarray(k, dtype=float))
+    below = tails(law, np.clip(values, 0, CEILING).ravel())[0].reshape(values.shape)
+    return np.where(values < 0, 0, below)
+
+
+def fit(
+    x: ArrayLike,
+    model: str,
+    *,
+    fixed: Mapping[str, float] | None = None,
+    exposure: ArrayLike | None = None,
+) -> Fit:
+    """Fit one model to one sample by maximum likelihood.
+
+    Parameters
+    ----------
+    x : list, array or Series
+        Counts. Whole numbers may arrive as floats.
+    model : str
+        poisson, nb, bb, bnb; zero-inflated zip, zinb, zibb, zibnb; or hurdle ph, nbh, bbh, bnbh.
+    fixed : dict, optional
+        Parameters that are known, such as ``{"n": 12}``, or ``{"r": 1}`` for the geometric.
+    exposure : list, array or Series, optional
+        Each observation's sequencing depth, to which the mean of the count part is proportional.
+        For the Poisson and negative binomial models.
+
+    Examples
+    --------
+    >>> result = fit([0, 0, 2, 0, 5, 3, 0, 4], "zip")
+    >>> {name: round(value, 4) for name, value in result.params.items()}
+    {'lambda': 3.3809, 'phi': 0.4824}
+    >>> round(result.loglik, 4), result.status
+    (-12.3268, 'ok')
+    """
+    found = find_model(model, exposed=exposure is not None)
+    constraints = Constraints.fixing(found, fixed)
+    counts = as_sample(x).copy()
+    depths = None if exposure is None else as_exposure(exposure, counts.size, labels_of(x))
+    samples = Histograms.of(counts, depths)
+    _check_possible(found.name, constraints.fixed, counts)
+    estimates = estimate_model(found, samples, constraints)
+    result = Fit(
+        found.name,
+        {name: float(values[0]) for name, values in estimates.parameters.items()},
+        float(estimates.loglik[0]),
+        estimates.conditions.describe(found.family)[0],
+        tuple(constraints.fixed),
+        counts,
+        depths,
+    )
+    vars(result).update(_samples=samples, _estimates=estimates)
+    return result
+
+
+def _check_possible(model: str, fixed: Mapping[str, float], counts: NDArray[np.int64]) -> None:
+    """Refuse fixed values under which the data have no likelihood at all."""
+    if "n" in fixed and counts.max() > fixed["n"]:
+        position = int(counts.argmax())
+        raise InputError(
+            f"x[{position}] is {counts[position]}, but n is fixed at {fixed['n']:g}, "
+            "and no count can exceed it."
+        )
+    if fixed.get("phi") == 1 and counts.any():
+        raise InputError("phi is fixed at 1, which allows only zeros, but x has other counts.")
+    if fixed.get("phi") == 0 and MODELS[model].zeros is Zeros.HURDLE and not counts.all():
+        raise InputError(f"phi is fixed at 0, so {model} allows no zeros, but x has some.")

@@ -1,0 +1,234 @@
+"""Which model fits each feature of a count table."""
+
+import math
+import warnings
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from izidpy._seeds import Seed, root_seed, stream
+from izidpy._workers import progress_bar, run_tasks, worker_count
+from izidpy.counts.batches import Batches
+from izidpy.counts.bootstrap import bootstrap
+from izidpy.counts.estimation import estimate, information_criteria
+from izidpy.counts.families import FAMILIES
+from izidpy.counts.histograms import Histograms
+from izidpy.counts.identification import Identification
+from izidpy.counts.models import MODELS, Model, find_model
+from izidpy.counts.monte_carlo import benjamini_hochberg
+from izidpy.counts.selection import best_models
+from izidpy.counts.statistics import STATISTICS
+from izidpy.counts.uncertainty import uncertainty
+from izidpy.counts.validation import MAX_NSIM, as_choice, as_probability, as_whole
+from izidpy.errors import InputError, IzidpyWarning
+
+Columns = dict[str, NDArray[Any]]
+_FIGURES = ["loglik", "aic", "bic", "statistic", "pvalue", "qvalue", "nsim", "status"]
+
+
+class _Task(NamedTuple):
+    """The models of one family on one batch of features. It travels to a cluster's workers."""
+
+    batch: int
+    samples: Histograms
+    models: list[Model]
+    statistic: str
+    nsim: int
+    stop_after: int | None
+    seed: int
+
+
+def identify(
+    table: Any,
+    models: Iterable[str] | str | None = None,
+    nsim: int = 100,
+    *,
+    statistic: str = "ks",
+    alpha: float = 0.05,
+    criterion: str = "bic",
+    exposure: ArrayLike | None = None,
+    early_stop: bool = True,
+    rng: Seed = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+) -> Identification:
+    """Fit and test every model on every feature, and pick each feature's best.
+
+    The best model has the lowest `criterion` among those whose p-value is above `alpha`.
+
+    Parameters
+    ----------
+    table : DataFrame, array, sparse matrix, CountTable, AnnData or biom.Table
+        Counts, as samples × features (a BIOM table is the other way round, and is read so).
+    models : list of str, optional
+        By default all twelve, or with an exposure the six that take one.
+    nsim : int
+        Replicates for each `goodness_of_fit` test. 0 fits without testing.
+    statistic : {"ks", "ad"}
+    alpha : float
+    criterion : {"bic", "aic"}
+    exposure : "total", array or Series, optional
+        Each sample's sequencing depth. A Series is matched to the samples by name.
+    early_stop : bool
+        End a test once it is clear that its p-value exceeds both 2 × `alpha` and 10 / `nsim`.
+        Such a p-value is still exact, only coarser; no smaller p-value is affected.
+    rng : int or Generator, optional
+        One seed gives one result, whatever `workers` or `executor`.
+    workers : int, optional
+        Threads; by default one for each core.
+    executor : concurrent.futures.Executor, optional
+        Runs the work instead of threads, such as Dask's ``client.get_executor()``.
+    progress : bool
+        Show a progress bar.
+
+    Examples
+    --------
+    >>> from izidpy import sample_zi
+    >>> table = {"taxon": sample_zi(300, 0.3, "poisson", 5, rng=1), "absent": [0] * 300}
+    >>> identify(table, rng=1).best[["feature", "model", "ties", "status"]].fillna("")
+      feature model ties                               status
+    0   taxon   zip   ph                                   ok
+    1  absent             all zero: parameters not identified
+    """
+    chosen = _chosen_models(models, exposed=exposure is not None)
+    settings: dict[str, Any] = {
+        "models": [model.name for model in chosen],
+        "nsim": as_whole(nsim, "nsim", 0, MAX_NSIM),
+        "statistic": as_choice(statistic, "statistic", STATISTICS),
+        "alpha": as_probability(alpha, "alpha"),
+        "criterion": as_choice(criterion, "criterion", ("bic", "aic")),
+        "early_stop": bool(early_stop),
+        "rng": root_seed(rng),
+    }
+    if nsim and 1 / (nsim + 1) > alpha:
+        warnings.warn(
+            f"With nsim={nsim} no p-value can be as low as alpha={alpha:g}, so no model can be "
+            f"rejected. Use nsim of at least {math.ceil(1 / alpha) - 1}.",
+            IzidpyWarning,
+            stacklevel=2,
+        )
+    workers = worker_count(workers)
+    batches = Batches.of(table, exposure)
+    features = batches.table.features
+    parts: dict[str, list[Columns]] = {name: [] for name in settings["models"]}
+    tasks = _tasks(batches, chosen, settings)
+    with progress_bar(len(features) * len(chosen), "fit", shown=progress) as advance:
+        for results in run_tasks(_run, tasks, workers=workers, executor=executor):
+            for name, columns in results.items():
+                parts[name].append(columns)
+                advance(columns["loglik"].size)
+    by_model = {name: _joined(parts.pop(name)) for name in settings["models"]}
+    fits = _fits_frame(by_model, features)
+    pooled = batches.pooled
+    histograms = {
+        "position": np.arange(len(features)).repeat(pooled.lengths),
+        "value": pooled.values.astype(np.int64),
+        "frequency": pooled.weights.astype(np.int64),
+    }
+    return Identification(
+        fits,
+        best_models(fits, settings["models"], settings["criterion"], alpha if nsim else None),
+        _errors_frame(by_model, features),
+        pd.DataFrame(histograms, copy=False),
+        pooled.size,
+        batches.exposure,
+        settings,
+    )
+
+
+def _chosen_models(names: Iterable[str] | str | None, *, exposed: bool) -> list[Model]:
+    if names is None:
+        return [model for model in MODELS.values() if model.family.takes_exposure or not exposed]
+    listed = names.split(",") if isinstance(names, str) else list(names)
+    found = [find_model(name, f"models[{at}]", exposed=exposed) for at, name in enumerate(listed)]
+    if not found:
+        raise InputError(f"models is empty, but it must name some of: {', '.join(MODELS)}.")
+    return [model for model in MODELS.values() if model in found]
+
+
+def _tasks(batches: Batches, models: list[Model], settings: dict[str, Any]) -> Iterator[_Task]:
+    nsim = settings["nsim"]
+    stop_after = (
+        max(10, math.ceil(2 * settings["alpha"] * nsim)) if settings["early_stop"] else None
+    )
+    for batch, samples in enumerate(batches.cut(simulated=nsim > 0)):
+        for family in reversed(FAMILIES.values()):  # the slow ones first, to even out the threads
+            if own := [model for model in models if model.family == family]:
+                yield _Task(
+                    batch, samples, own, settings["statistic"], nsim, stop_after, settings["rng"]
+                )
+
+
+def _run(task: _Task) -> dict[str, Columns]:
+    samples, family = task.samples, task.models[0].family
+    with np.errstate(all="ignore"):  # a feature that fails gets a status, not a warning
+        fits = estimate(family, [model.zeros for model in task.models], samples)
+        if task.nsim:
+            rng = stream(task.seed, task.batch, list(FAMILIES).index(family.name))
+            tested, statistic = samples.summary().largest > 0, STATISTICS[task.statistic]
+            tests = bootstrap(fits, samples, tested, statistic, task.nsim, rng, task.stop_after)
+    results = {}
+    for zeros, fit in fits.items():
+        columns: Columns = {
+            **fit.parameters,
+            "loglik": fit.loglik,
+            **information_criteria(fit.loglik, len(fit.parameters), samples.size),
+            "status": fit.conditions.describe(family),
+        }
+        if task.nsim:
+            count = tests[zeros].count
+            columns |= {
+                "statistic": tests[zeros].observed,
+                "pvalue": count.pvalues(),
+                "nsim": count.used,
+            }
+        for name, (value, se, note) in uncertainty(fit, samples).items():
+            columns |= {f"estimate {name}": value, f"se {name}": se, f"note {name}": note}
+        results[fit.model.name] = columns
+    return results
+
+
+def _joined(batches: list[Columns]) -> Columns:
+    columns = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+    if "pvalue" in columns:
+        columns["qvalue"] = benjamini_hochberg(columns["pvalue"])
+    return columns
+
+
+def _fits_frame(by_model: dict[str, Columns], features: "pd.Index[Any]") -> pd.DataFrame:
+    names = dict.fromkeys(each.name for family in FAMILIES.values() for each in family.parameters)
+    frame: dict[str, Any] = {
+        "feature": features.repeat(len(by_model)),
+        "model": pd.Index(by_model).take(np.tile(np.arange(len(by_model)), len(features))),
+    }
+    for name in [*names, "phi", *_FIGURES]:
+        absent = np.full(len(features), 0 if name == "nsim" else np.nan)
+        frame[name] = np.column_stack(
+            [each.get(name, absent) for each in by_model.values()]
+        ).ravel()
+    return pd.DataFrame(frame, copy=False)
+
+
+def _errors_frame(by_model: dict[str, Columns], features: "pd.Index[Any]") -> pd.DataFrame:
+    pairs = [
+        (model, key.removeprefix("se "))
+        for model, columns in by_model.items()
+        for key in columns
+        if key.startswith("se ")
+    ]
+    which = np.tile(np.arange(len(pairs)), len(features))
+    models, parameters = zip(*pairs, strict=True)
+    codes, distinct = features.factorize()
+    frame: dict[str, Any] = {
+        "feature": pd.Categorical.from_codes(codes.repeat(len(pairs)), pd.Index(distinct)),
+        "model": pd.Categorical(models).take(which),
+        "parameter": pd.Categorical(parameters).take(which),
+    }
+    for kind in ("estimate", "se", "note"):
+        frame[kind] = np.column_stack([by_model[m][f"{kind} {name}"] for m, name in pairs]).ravel()
+    return pd.DataFrame(frame | {"note": pd.Categorical(frame["note"])}, copy=False)

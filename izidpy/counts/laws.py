@@ -1,0 +1,128 @@
+"""A batch of fitted distributions of one family: their probabilities, and samples from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from izidpy.counts.arrays import Floats, Indices, Mask
+from izidpy.counts.families import Family
+from izidpy.counts.histograms import Histograms
+from izidpy.counts.kernel import Terms
+from izidpy.counts.likelihood import by_stratum, terms_by_stratum
+
+# A tail can be so heavy that draws overflow. In a replicate they stop here, past any real count.
+REPLICATE_CEILING = 1e30
+
+
+@dataclass(frozen=True, eq=False)
+class Laws:
+    """A share `phi` of zeros, and for the rest the family or, if `truncated`, its positive part.
+
+    With an `exposure`, each law stands for one distribution at each exposure.
+    """
+
+    family: Family
+    cells: Floats
+    phi: Floats
+    truncated: Mask
+    exposure: Floats | None = None
+
+    def __len__(self) -> int:
+        return self.phi.size
+
+    def take(self, rows: Indices) -> "Laws":
+        cells = self.cells.take(rows, axis=1)
+        return Laws(self.family, cells, self.phi[rows], self.truncated[rows], self.exposure)
+
+    @staticmethod
+    def join(batches: "list[Laws]") -> "Laws":
+        return Laws(
+            batches[0].family,
+            np.concatenate([laws.cells for laws in batches], axis=1),
+            np.concatenate([laws.phi for laws in batches]),
+            np.concatenate([laws.truncated for laws in batches]),
+            batches[0].exposure,
+        )
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms_by_stratum(self.family, self.cells, self.exposure)
+
+    @cached_property
+    def log_shares(self) -> tuple[Floats, Floats, Floats]:
+        """In each stratum: log P(0), log P(above 0), and the log of the family's own P(above 0)."""
+        phi = by_stratum(self.phi, self.exposure)
+        truncated = by_stratum(self.truncated, self.exposure)
+        family_zero = self.terms.log_zero()
+        with np.errstate(divide="ignore"):
+            family_positive = log_complement(family_zero)
+            structural, sampled = np.log(phi), np.log1p(-phi)
+            zero = np.where(truncated, structural, np.logaddexp(structural, sampled + family_zero))
+        return zero, np.where(truncated, sampled, sampled + family_positive), family_positive
+
+    @cached_property
+    def log_divisor(self) -> Floats:
+        """P(k) = f(k) / exp(this) for k above 0."""
+        _, positive, family_positive = self.log_shares
+        return family_positive - positive
+
+    def log_masses(self, starts: Indices, values: Floats) -> Floats:
+        """log P at each bin of one histogram for each stratum."""
+        lengths = starts[1:] - starts[:-1]
+        logs = self.terms.logs(starts, values) - self.log_divisor.repeat(lengths)
+        logs[starts[:-1]] = self.log_shares[0]
+        if self.family.bounded:
+            logs[values > self.cells[-1].repeat(lengths)] = -np.inf
+        return logs
+
+    def masses(self, starts: Indices, values: Floats, reach: float) -> tuple[Floats, Floats]:
+        """P at each bin, and the probability of the gap between that bin and the one before."""
+        at_values, in_gaps = self.terms.masses(self.log_divisor, starts, values, reach)
+        at_values[starts[:-1]] = np.exp(self.log_shares[0])
+        return at_values, in_gaps
+
+    def loglik(self, samples: Histograms) -> Floats:
+        logs = np.where(samples.weights > 0, self.log_masses(samples.starts, samples.values), 0)
+        first = samples.starts[: -1 : samples.strata_per_sample]
+        return np.add.reduceat(logs * samples.weights, first)
+
+    def simulate(
+        self,
+        owners: Indices,
+        size: int,
+        rng: np.random.Generator,
+        ceiling: float = REPLICATE_CEILING,
+    ) -> Histograms:
+        """Draw one sample of `size` from each of the laws that `owners` lists."""
+        if self.exposure is not None:
+            return Histograms.exposed(self._draw_exposed(owners, rng), self.exposure)
+        _, positive, family_positive = self.log_shares
+        positives = rng.binomial(size, np.exp(positive)[owners])
+        starts, values, weights = self.terms.draw(family_positive, owners, positives, ceiling, rng)
+        weights[starts[:-1]] = size - positives
+        return Histograms(size, starts, values, weights)
+
+    def _draw_exposed(self, owners: Indices, rng: np.random.Generator) -> Floats:
+        """Draw value by value, since no two observations share a distribution."""
+        assert self.exposure is not None
+        _, positive, family_positive = (
+            np.exp(logs).reshape(len(self), -1)[owners] for logs in self.log_shares
+        )
+        counts = np.zeros(positive.shape)
+        samples, observations = (rng.random(positive.shape) < positive).nonzero()
+        cells = self.cells.take(owners[samples], axis=1)
+        cells[0] *= self.exposure[observations]
+        chance = family_positive[samples, observations] * rng.random(samples.size)
+        counts[samples, observations] = self.family.draw_positive(cells, chance, rng)
+        return counts
+
+
+def log_complement(log_probability: Floats) -> Floats:
+    """log(1 - p) from log p, precise at both ends."""
+    return np.where(
+        log_probability > -1, np.log(-np.expm1(log_probability)), np.log1p(-np.exp(log_probability))
+    )

@@ -1,0 +1,105 @@
+"""Newton's method with bounds and a trust radius, on many small problems at once."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from izidpy._native import lib, pointer
+from izidpy._workers import stop_if_abandoned
+from izidpy.counts.arrays import Floats, Indices, Mask
+
+_MOST_STEPS = 300
+_FIRST_RADIUS = 1.5
+_LARGEST_RADIUS = 6.0
+_ROUNDING = 4e-14  # of a sum of log-probabilities, relative to it
+
+
+class Precision(NamedTuple):
+    """A search ends on a step that gains less than `gain` and is shorter than `step`.
+
+    That step is taken without a look at where it lands, so the error is about the square of these.
+    """
+
+    gain: float
+    step: float
+
+
+class Summit(NamedTuple):
+    point: Floats
+    value: Floats
+    gradient: Floats
+    converged: Mask
+
+
+def maximise(
+    objective: Callable[[Floats, Indices], Floats],
+    start: Floats,
+    bounds: tuple[Floats, Floats],
+    precision: Precision,
+) -> Summit:
+    """Climb from each column of `start`.
+
+    `objective(points, problems)` returns the jets of those problems at those points.
+    """
+    dims, count = start.shape
+    problems = np.arange(count)
+    # One array, so that the finished problems leave it in one call.
+    state = np.concatenate(
+        [start, objective(start, problems), *bounds, np.full((1, count), _FIRST_RADIUS)]
+    )
+    jet_end = 2 * dims + 1 + dims * dims
+    found = np.empty((2 * dims + 1, count))  # point, value, gradient
+    converged = np.ones(count, dtype=bool)
+    for _ in range(_MOST_STEPS):
+        stop_if_abandoned()
+        proposal = _propose(state, dims, jet_end)
+        trial, gain, length = proposal[:dims], proposal[dims], proposal[dims + 1]
+        # A long step that gains next to nothing runs along a ridge or out to a limit.
+        short = length < precision.step
+        enough = np.where(short, precision.gain, 0.02 * precision.gain)
+        going = gain > enough + _ROUNDING * np.abs(state[dims])
+        if not going.all():
+            ended = (~going).nonzero()[0]
+            last = state[: 2 * dims + 1].take(ended, axis=1)
+            final, taken = proposal.take(ended, axis=1), short[ended]
+            np.copyto(last[:dims], final[:dims], where=taken)
+            last[dims] += final[dims] * taken
+            found[:, problems[ended]] = last
+            if ended.size == problems.size:
+                break
+            problems = problems[going]
+            state, proposal = state.compress(going, axis=1), proposal.compress(going, axis=1)
+            trial, gain, length = proposal[:dims], proposal[dims], proposal[dims + 1]
+        jet = objective(trial, problems)
+        achieved = (jet[0] - state[dims]) / gain
+        better = achieved > 0
+        np.copyto(state[:dims], trial, where=better)
+        np.copyto(state[dims:jet_end], jet, where=better)
+        widened = np.minimum(np.maximum(state[-1], 2 * length), _LARGEST_RADIUS)
+        state[-1] = np.where(achieved > 0.25, widened, 0.35 * length)
+    else:
+        found[:, problems] = state[: 2 * dims + 1]
+        converged[problems] = False
+    return Summit(
+        found[:dims], found[dims], found[dims + 1 :], converged & np.isfinite(found[dims])
+    )
+
+
+def _propose(state: Floats, dims: int, jet_end: int) -> Floats:
+    """The next point of each problem, followed by the step's expected gain and its length."""
+    count = state.shape[1]
+    proposal = np.empty((dims + 2, count))
+    source, target = pointer(state), pointer(proposal)
+    lib.izid_newton_steps(
+        dims,
+        count,
+        source,
+        source + dims * count,
+        source + jet_end * count,
+        source + (jet_end + dims) * count,
+        source + (jet_end + 2 * dims) * count,
+        target,
+        target + dims * count,
+    )
+    return proposal

@@ -1,0 +1,160 @@
+"""Finds the summits of a family's likelihood, for a batch of samples."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from izidpy.counts import likelihood
+from izidpy.counts.arrays import Floats, Indices, Mask, clamp
+from izidpy.counts.chart import Chart
+from izidpy.counts.constraints import FREE, Constraints
+from izidpy.counts.families import Family
+from izidpy.counts.histograms import Histograms
+from izidpy.counts.newton import Precision, maximise
+
+REPORTED = Precision(gain=2e-6, step=3e-3)
+# A replicate's parameters end up within about 1% of a standard error of their maximum.
+REPLICATE = Precision(gain=2e-2, step=0.15)
+# The range of -log(1 - phi). At phi = 0 itself the likelihood is the plain family's.
+_INFLATION_RANGE = (1e-12, 30.0)
+
+
+class Peaks(NamedTuple):
+    """Where climbs ended. `infinite` and `vanishing` flag the shapes that are at a limit."""
+
+    cells: Floats
+    phi: Floats  # 0 unless the climb included it
+    value: Floats
+    infinite: Mask
+    vanishing: Mask
+    converged: Mask
+
+    def take(self, problems: Indices) -> "Peaks":
+        return Peaks._make(field.take(problems, axis=-1) for field in self)
+
+    @staticmethod
+    def join(batches: "list[Peaks]") -> "Peaks":
+        return Peaks._make(np.concatenate(field, axis=-1) for field in zip(*batches, strict=True))
+
+
+@dataclass(frozen=True)
+class Search:
+    """A problem is a row of `samples`, with its zeros or, if `truncated`, without them."""
+
+    family: Family
+    samples: Histograms
+    constraints: Constraints = FREE
+    precision: Precision = REPORTED
+
+    def chart(self, rows: Indices, truncated: Mask) -> Chart:
+        return Chart(self.family, self.samples.summary(rows), truncated, self.constraints)
+
+    def explore(self, rows: Indices, truncated: Mask) -> Peaks:
+        """Climb from each of the family's starts. The peaks come start by start."""
+        limit = np.empty(0)
+        if self.family.limit is not None:
+            simpler = replace(self, family=self.family.limit, constraints=FREE)
+            limit = simpler.chart(rows, truncated).scaled(simpler.explore(rows, truncated).cells)
+        starts = self.family.starts(self.samples.summary(rows), truncated, limit)
+        if len(starts) > 1:
+            rows, truncated = np.tile(rows, len(starts)), np.tile(truncated, len(starts))
+        return self._climb(self.chart(rows, truncated), rows, truncated, np.concatenate(starts, 1))
+
+    def climb(
+        self, rows: Indices, truncated: Mask, cells: Floats, phi: Floats | None = None
+    ) -> Peaks:
+        """Climb from given cells. With a starting `phi`, the likelihood is zero-inflated."""
+        chart = self.chart(rows, truncated)
+        if self.family.bounded:
+            cells = np.concatenate([cells[:-1], np.maximum(cells[-1:], chart.least[-1:])])
+        return self._climb(chart, rows, truncated, chart.scaled(cells), phi)
+
+    def _climb(
+        self, chart: Chart, rows: Indices, truncated: Mask, start: Floats, phi: Floats | None = None
+    ) -> Peaks:
+        # With no count above the least possible one, the maximum is at a rate of 0.
+        summary = self.samples.summary(rows)
+        bare = summary.largest <= (truncated if phi is None else 0)
+        if bare.any():
+            start[0, bare] = 1e-8 / (summary.size * summary.exposure)[bare]
+        peaks = self._ascend(chart, rows, truncated, start, phi)
+        if self.family.bounded:
+            self._settle_on_whole_bound(chart, rows, truncated, peaks, phi is not None)
+        return peaks
+
+    def _ascend(
+        self, chart: Chart, rows: Indices, truncated: Mask, start: Floats, phi: Floats | None
+    ) -> Peaks:
+        family, samples, dims = self.family, self.samples, self.family.dims
+
+        def objective(point: Floats, problems: Indices) -> Floats:
+            cells, derivatives = chart.locate(point, problems)
+            if phi is None:
+                jet = likelihood.count_part(
+                    family, samples, rows[problems], cells, truncated[problems]
+                )
+            else:
+                jet = likelihood.inflated(family, samples, rows[problems], cells, point[-1])
+            return jet if dims == 1 else chart.pull_back(jet, *derivatives())
+
+        box = [chart.point(start), chart.lower, chart.upper]
+        if phi is not None:
+            box = [np.vstack(pair) for pair in zip(box, self._inflation_box(phi), strict=True)]
+        first, lower, upper = box
+        with np.errstate(all="ignore"):  # a trial step may overflow, and is then refused
+            point, value, gradient, converged = maximise(
+                objective, first, (lower, upper), self.precision
+            )
+        infinite, vanishing = chart.limits(point)
+        if self.precision is REPORTED and (infinite | vanishing).any():
+            point, gained = chart.approach_limits(point, gradient)
+            value = value + gained
+        cells = clamp(chart.locate(point)[0], chart.least, chart.most)
+        phi = np.zeros(rows.size) if phi is None else -np.expm1(-point[-1])
+        return Peaks(cells, phi, np.fmax(value, -np.inf), infinite, vanishing, converged)
+
+    def _inflation_box(self, phi: Floats) -> list[Floats]:
+        """The start and bounds of the coordinate -log(1 - phi)."""
+        fixed = self.constraints.phi
+        with np.errstate(divide="ignore"):
+            start = -np.log1p(-(phi if fixed is None else np.full_like(phi, fixed)))
+        start = np.clip(start, *_INFLATION_RANGE)
+        if fixed is not None:
+            return [start] * 3
+        return [start, *(np.full_like(start, end) for end in _INFLATION_RANGE)]
+
+    def _settle_on_whole_bound(
+        self, chart: Chart, rows: Indices, truncated: Mask, peaks: Peaks, with_phi: bool
+    ) -> None:
+        """Replace each fractional n by the better of its whole neighbours, climbing again."""
+        scaled, relaxed = chart.scaled(peaks.cells), peaks.cells[-1].copy()
+        whole = peaks.cells[-1] = np.rint(relaxed)
+        if chart.coupled:
+            peaks.cells[0] *= (relaxed + chart.offsets[-1]) / (whole + chart.offsets[-1])
+        # Far above the data, rounding costs less than the search's own error.
+        near = relaxed - chart.least[-1] < (1e7 if self.precision is REPORTED else 30)
+        unsettled = (near & ~peaks.infinite[-1] & (np.abs(relaxed - whole) > 1e-6)).nonzero()[0]
+        if not unsettled.size:
+            return
+        twice = np.tile(unsettled, 2)
+        start = scaled.take(twice, axis=1)
+        start[-1] = np.concatenate([np.floor(relaxed[unsettled]), np.ceil(relaxed[unsettled])])
+        held = self.chart(rows[twice], truncated[twice])
+        held.hold_last_shape(start[-1])
+        phi = peaks.phi[twice] if with_phi else None
+        neighbours = self._ascend(held, rows[twice], truncated[twice], start, phi)
+        neighbours.cells[-1] = start[-1]
+        best = neighbours.take(best_of(neighbours.value.reshape(2, -1)))
+        for field, settled in zip(peaks, best, strict=True):
+            field[..., unsettled] = settled
+
+
+def best_of(values: Floats) -> Indices:
+    """For candidates × problems, the flat index of each problem's best candidate.
+
+    An earlier candidate wins unless a later one is better by more than the search's error.
+    """
+    first = (values >= values.max(axis=0) - 1.5e-6).argmax(axis=0)
+    chosen: Indices = first * values.shape[1] + np.arange(values.shape[1])
+    return chosen

@@ -1,0 +1,103 @@
+"""Kolmogorov-Smirnov and Anderson-Darling distances between samples and their laws.
+
+Both measure z(u), the distribution function of the probability integral transform less u. An
+observation k is spread evenly over F(k - 1) to F(k) (Czado, Gneiting and Held, 2009), so z is
+piecewise linear. Without an exposure its corners are the gaps between the empirical and the fitted
+distribution function at the integers. With one, each observation has its own F.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from izidpy.counts.arrays import Floats, Indices
+from izidpy.counts.histograms import Histograms
+from izidpy.counts.laws import Laws
+
+_REACH = 0.6
+# Probabilities are summed to about this, so nothing finer is resolved.
+_RESOLUTION = 1e-8
+
+
+class Corners(NamedTuple):
+    """The corners of z in ascending pairs. `first` is each sample's first pair."""
+
+    first: Indices
+    u_before: Floats
+    z_before: Floats
+    u_after: Floats
+    z_after: Floats
+
+
+def _running(steps: Floats, first: Indices, lengths: Indices) -> Floats:
+    """Cumulative sums that start again at each of `first`."""
+    total = steps.cumsum()
+    total -= (total[first] - steps[first]).repeat(lengths)
+    return total
+
+
+def corners(laws: Laws, samples: Histograms) -> Corners:
+    first = samples.starts[:-1]
+    mass, gap = laws.masses(samples.starts, samples.values, _REACH)
+    gap += mass
+    # A law that failed must not spoil the sums of those after it.
+    u_after = _running(np.fmin(gap, 1, out=gap), first, samples.lengths)
+    if samples.exposure is not None:
+        observed = samples.starts[1:] - 1
+        return _spread(u_after[observed], mass[observed], samples.size)
+    share = samples.weights / samples.size
+    z_after = _running(share, first, samples.lengths) - u_after
+    return Corners(first, u_after - mass, z_after - share + mass, u_after, z_after)
+
+
+def _spread(upper: Floats, mass: Floats, size: int) -> Corners:
+    """The corners of z when observation i is spread over `mass[i]` below `upper[i]`."""
+    upper = np.clip(upper, _RESOLUTION, 1).reshape(-1, size)
+    lower = np.maximum(upper - np.maximum(mass, _RESOLUTION).reshape(-1, size), 0)
+    density = 1 / (size * (upper - lower))
+    u = np.hstack([lower, upper])
+    order = u.argsort(axis=1) + 2 * size * np.arange(len(u))[:, None]
+    u, slope = u.take(order), np.hstack([density, -density]).take(order).cumsum(axis=1)
+    z = -u
+    z[:, 1:] += (slope[:, :-1] * np.diff(u)).cumsum(axis=1)
+    u, z = u.ravel(), z.ravel()
+    return Corners(np.arange(len(order)) * size, u[::2], z[::2], u[1::2], z[1::2])
+
+
+def kolmogorov_smirnov(laws: Laws, samples: Histograms) -> Floats:
+    """The greatest |z|."""
+    first, _, z_before, _, z_after = corners(laws, samples)
+    return np.maximum.reduceat(np.maximum(np.abs(z_before), np.abs(z_after)), first)
+
+
+def anderson_darling(laws: Laws, samples: Histograms) -> Floats:
+    """N times the integral of z² / (u(1 - u))."""
+    first, u_before, z_before, u_after, z_after = corners(laws, samples)
+    last = np.append(first[1:], u_after.size) - 1
+    u_next, z_next = np.roll(u_before, -1), np.roll(z_before, -1)
+    u_next[last], z_next[last] = 1, 0
+    pieces = _weighted_square(u_before, z_before, u_after, z_after)
+    pieces += _weighted_square(u_after, z_after, u_next, z_next)
+    origin = np.zeros(first.size)
+    opening = _weighted_square(origin, origin, u_before[first], z_before[first])
+    return samples.size * (np.add.reduceat(pieces, first) + opening)
+
+
+def _weighted_square(u0: Floats, z0: Floats, u1: Floats, z1: Floats) -> Floats:
+    """The integral of z² / (u(1 - u)) along the line from (u0, z0) to (u1, z1)."""
+    low, high = (np.clip(u, _RESOLUTION, 1 - _RESOLUTION) for u in (u0, u1))
+    width, middle = np.maximum(high - low, 0), (low + high) / 2
+    spread = middle * (1 - middle)
+    slope = (z1 - z0) / np.maximum(u1 - u0, 1e-30)
+    at_zero = z0 - slope * u0
+    exact = at_zero**2 * np.log1p(width / low) + (at_zero + slope) ** 2 * np.log1p(
+        width / (1 - high)
+    )
+    # On a narrow piece those terms cancel, but the weight is then nearly constant.
+    narrow = width * (z0 * z0 + z0 * z1 + z1 * z1) / (3 * spread)
+    return np.where(width > 1e-4 * spread, exact - slope**2 * width, narrow)
+
+
+Statistic = Callable[[Laws, Histograms], Floats]
+STATISTICS: dict[str, Statistic] = {"ks": kolmogorov_smirnov, "ad": anderson_darling}

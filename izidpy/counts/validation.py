@@ -1,0 +1,174 @@
+"""Checks of the caller's data and options. Everything behind them trusts its arrays."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from izidpy.counts.arrays import Floats
+from izidpy.errors import InputError
+
+MAX_COUNT = 2**53  # past this, floats skip whole numbers
+MAX_NSIM = 1_000_000
+MAX_DRAWS = 1_000_000_000
+EXPOSURE_RANGE = (1e-12, 1e13)
+_R_INTEGER_NA = -(2**31)
+
+Place = Callable[[int], str]  # names the element at a flat position
+
+
+def as_numbers(values: NDArray[Any], place: Place, noun: str = "counts") -> NDArray[Any]:
+    """Integers or floats, with NaN for anything missing. Text and the like are refused."""
+    if values.dtype.kind in "iuf":
+        return values
+    if values.dtype.kind == "b":
+        return values.astype(np.int64)
+    numbers = np.empty(values.size)
+    for position, value in enumerate(values.flat):
+        if isinstance(value, Real | Decimal | np.bool_) and not isinstance(value, np.timedelta64):
+            number: Any = value  # a Python integer can be too large for a float
+            numbers[position] = math.inf if abs(number) > 1e300 else float(number)
+        elif value is None or type(value).__name__ == "NAType":
+            numbers[position] = math.nan
+        else:
+            shown = f"the text {str(value)!r}" if isinstance(value, str) else repr(value)
+            raise InputError(f"{place(position)} is {shown}, but {noun} must be numbers.")
+    return numbers.reshape(values.shape)
+
+
+def as_counts(values: NDArray[Any], place: Place) -> NDArray[np.int64]:
+    """The values as integers, or an error about the first that is no count."""
+    numbers = as_numbers(values, place)
+    if numbers.size == 0 or (numbers.min() >= 0 and numbers.max().item() <= MAX_COUNT):
+        counts = numbers.astype(np.int64, copy=False)
+        if numbers.dtype.kind != "f" or (counts == numbers).all():
+            return counts
+    too_large = numbers > (np.float64(MAX_COUNT) if numbers.dtype.kind == "f" else MAX_COUNT)
+    position = int((~(numbers >= 0) | too_large | (numbers != np.floor(numbers))).argmax())
+    raise InputError(f"{place(position)} is {_fault(numbers.flat[position].item())}")
+
+
+def _fault(value: float) -> str:
+    if math.isnan(value):
+        return "missing, but every count must be known. Drop that observation; it is not a zero."
+    if math.isinf(value):
+        return f"{value}, but counts must be finite."
+    if value == _R_INTEGER_NA:
+        return f"{int(value)}, which is probably an R NA. Drop the missing values first."
+    if value < 0:
+        return f"{value:.15g}, but counts cannot be negative."
+    if value > MAX_COUNT:
+        return f"{value:.17g}, but the largest count allowed is 2**53."
+    return (
+        f"{value!r}, but counts must be whole numbers. "
+        "Relative abundances and normalised values cannot be fitted: pass the raw reads."
+    )
+
+
+def labels_of(values: object) -> Sequence[Any] | None:
+    """The index of a pandas object, unless it only counts from 0."""
+    index = getattr(values, "index", None)
+    if index is None or callable(index) or getattr(index, "start", None) == 0:
+        return None
+    return index  # type: ignore[no-any-return]
+
+
+def as_vector(values: ArrayLike, name: str) -> tuple[NDArray[Any], Place]:
+    """A non-empty one-dimensional array, and how to name a place in it."""
+    if isinstance(values, np.ma.MaskedArray):
+        values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} has rows of different lengths, but must be flat.") from error
+    if array.dtype.kind in "US":  # one piece of text has turned the numbers into text too
+        array = np.asarray(values, dtype=object)
+    if array.ndim == 0 and not hasattr(values, "shape"):
+        raise InputError(f"{name} is {values!r:.80}, but it must be a list, array or Series.")
+    if array.ndim != 1:
+        raise InputError(
+            f"{name} has shape {getattr(values, 'shape', array.shape)}, but it must be a "
+            "one-dimensional array. Pass one column, or give a whole table to identify()."
+        )
+    if array.size == 0:
+        raise InputError(f"{name} is empty, but it needs at least one observation.")
+
+    def place(position: int) -> str:
+        labels = labels_of(values)
+        label = "" if labels is None else f" (label {plain(labels[position])!r})"
+        return f"{name}[{position}]{label}"
+
+    return array, place
+
+
+def plain(label: object) -> object:
+    """A label without NumPy's wrapping, for messages."""
+    return label.item() if isinstance(label, np.generic) else label
+
+
+def as_sample(x: ArrayLike, name: str = "x") -> NDArray[np.int64]:
+    return as_counts(*as_vector(x, name))
+
+
+def as_exposure(exposure: ArrayLike, size: int, samples: Sequence[Any] | None) -> Floats:
+    """One positive number for each sample, matched by label where both sides have labels."""
+    values, place = as_vector(exposure, "exposure")
+    labels = labels_of(exposure)
+    order = np.arange(values.size)
+    if labels is not None and samples is not None and list(labels) != list(samples):
+        order = _matching(labels, samples)
+    if order.size != size:
+        raise InputError(f"exposure has {order.size} values, but there are {size} samples.")
+
+    def matched_place(position: int) -> str:
+        if labels is None and samples is not None:
+            return f"The exposure of sample {plain(samples[position])!r}"
+        return place(order[position])
+
+    numbers = as_numbers(values[order], matched_place, "exposures").astype(float)
+    low, high = EXPOSURE_RANGE
+    if (bad := ~((numbers >= low) & (numbers <= high))).any():
+        position = int(bad.argmax())
+        value = "missing" if np.isnan(numbers[position]) else f"{numbers[position]:g}"
+        raise InputError(
+            f"{matched_place(position)} is {value}, but an exposure must be positive ({low:g} to "
+            f"{high:g}). Pass depths, not their logarithms, and drop samples without reads."
+        )
+    return numbers
+
+
+def _matching(labels: Sequence[Any], samples: Sequence[Any]) -> NDArray[np.int64]:
+    positions: dict[object, int] = {}
+    for position, label in enumerate(labels):
+        if positions.setdefault(label, position) != position:
+            raise InputError(f"exposure names sample {plain(label)!r} more than once.")
+    if absent := [sample for sample in samples if sample not in positions]:
+        raise InputError(
+            f"exposure has no value for sample {plain(absent[0])!r} ({len(absent)} of "
+            f"{len(samples)} are missing). Its labels must be the samples' names."
+        )
+    return np.array([positions[sample] for sample in samples])
+
+
+def as_whole(value: object, name: str, least: int, most: int) -> int:
+    if isinstance(value, Real) and least <= float(value) <= most and float(value).is_integer():
+        return int(float(value))
+    raise InputError(
+        f"{name} is {plain(value)!r}, but it must be a whole number from {least} to {most:,}."
+    )
+
+
+def as_probability(value: object, name: str) -> float:
+    if isinstance(value, Real) and 0 < float(value) < 1:
+        return float(value)
+    raise InputError(f"{name} is {plain(value)!r}, but it must be between 0 and 1, both excluded.")
+
+
+def as_choice(value: object, name: str, choices: Collection[str]) -> str:
+    if isinstance(value, str) and value.strip().lower() in choices:
+        return value.strip().lower()
+    raise InputError(f"{name} is {value!r}, but it must be one of: {', '.join(choices)}.")

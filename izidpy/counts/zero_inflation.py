@@ -1,0 +1,151 @@
+"""Is a feature zero-inflated? A family's likelihood against its zero-inflated form's."""
+
+import math
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from izidpy._seeds import Seed, root_seed, stream
+from izidpy._workers import progress_bar, run_tasks
+from izidpy.counts.constraints import FREE
+from izidpy.counts.estimation import estimate
+from izidpy.counts.families import FAMILIES, Family
+from izidpy.counts.histograms import Histograms
+from izidpy.counts.models import Zeros, find_model
+from izidpy.counts.monte_carlo import at_least, benjamini_hochberg
+from izidpy.counts.ratio import RATIO_TOLERANCE, Hypothesis, ratio_statistic, simulated_ratios
+from izidpy.counts.results import Result
+from izidpy.counts.status import FAILED
+from izidpy.counts.validation import (
+    MAX_NSIM,
+    as_choice,
+    as_exposure,
+    as_sample,
+    as_whole,
+    labels_of,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class ZeroInflationTest(Result):
+    """`zero_inflation_test` on one sample. `phi` and `status` are the inflated fit's."""
+
+    family: str
+    phi: float
+    statistic: float
+    pvalue: float
+    status: str
+    nsim: int
+
+    def _record(self) -> dict[str, Any]:
+        return self.__getstate__()
+
+
+class _Task(NamedTuple):
+    batch: int
+    samples: Histograms
+    family: Family
+    nsim: int
+    seed: int
+
+
+def zero_inflation_test(
+    x: Any,
+    family: str = "nb",
+    nsim: int = 0,
+    *,
+    exposure: ArrayLike | None = None,
+    rng: Seed = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+) -> "ZeroInflationTest | pd.DataFrame":
+    """Test for more zeros than a family explains, by the likelihood ratio.
+
+    phi = 0 is on the boundary, so under the null the statistic is 0 half of the time and otherwise
+    chi-squared with one degree of freedom (Self and Liang, 1987).
+
+    Parameters
+    ----------
+    x : sample or table
+        One sample as for `fit`, or a table as for `identify`.
+    family : {"nb", "poisson", "bb", "bnb"}
+    nsim : int
+        0 takes the p-value from that mixture. Otherwise it is simulated from so many samples,
+        which is better for small samples and for fits at a limit.
+    exposure, rng, workers, executor, progress
+        As in `identify`.
+
+    Returns
+    -------
+    ZeroInflationTest or DataFrame
+        For a table, a row for each feature, with Benjamini-Hochberg q-values.
+
+    Examples
+    --------
+    >>> x = [0] * 15 + [1] * 11 + [2] * 11 + [3] * 7 + [4] * 4 + [5] * 2
+    >>> zero_inflation_test(x, "poisson").pvalue < 0.1
+    True
+    """
+    name = as_choice(family, "family", FAMILIES)
+    chosen = find_model(name, "family", exposed=exposure is not None).family
+    nsim, seed = as_whole(nsim, "nsim", 0, MAX_NSIM), root_seed(rng)
+    if _is_sample(x):
+        counts = as_sample(x)
+        depths = None if exposure is None else as_exposure(exposure, counts.size, labels_of(x))
+        columns = _run(_Task(0, Histograms.of(counts, depths), chosen, nsim, seed))
+        return ZeroInflationTest(name, nsim=nsim, **{k: v.tolist()[0] for k, v in columns.items()})
+
+    import pandas as pd
+
+    from izidpy.counts.batches import Batches
+
+    batches, parts = Batches.of(x, exposure), []
+    cut = enumerate(batches.cut(simulated=nsim > 0))
+    tasks = (_Task(batch, samples, chosen, nsim, seed) for batch, samples in cut)
+    with progress_bar(len(batches.table.features), "feature", shown=progress) as advance:
+        for columns in run_tasks(_run, tasks, workers=workers, executor=executor):
+            parts.append(pd.DataFrame(columns))
+            advance(len(parts[-1]))
+    table = pd.concat(parts, ignore_index=True)
+    table.insert(0, "feature", batches.table.features)
+    table.insert(4, "qvalue", benjamini_hochberg(table["pvalue"].to_numpy()))
+    return table
+
+
+def _is_sample(x: Any) -> bool:
+    if isinstance(x, list | tuple | range):
+        return not x or np.ndim(x[0]) == 0
+    return getattr(x, "ndim", None) == 1
+
+
+def _run(task: _Task) -> dict[str, NDArray[Any]]:
+    samples = task.samples
+    with np.errstate(all="ignore"):  # a feature that fails gets a status, not a warning
+        plain, inflated = estimate(task.family, [Zeros.PLAIN, Zeros.INFLATED], samples).values()
+        statistic = np.maximum(ratio_statistic(plain.loglik, inflated.loglik), 0)
+        failed = plain.conditions.failed | inflated.conditions.failed
+        pvalue = np.where(failed | plain.conditions.all_zero, np.nan, 1.0)
+        rows = ((statistic > 0) & ~failed).nonzero()[0]
+        if task.nsim:
+            hypotheses = Hypothesis(plain.model, FREE), Hypothesis(inflated.model, FREE)
+            rng, owners = stream(task.seed, task.batch), np.zeros(task.nsim, dtype=np.int64)
+            for row in rows[:, None]:
+                law, like = plain.laws.take(row), samples.take(row)
+                null = simulated_ratios(law, owners, like, hypotheses, rng)
+                extreme = at_least(null, statistic[row], RATIO_TOLERANCE).sum()
+                pvalue[row] = (1 + extreme) / (1 + task.nsim)
+        else:
+            pvalue[rows] = [math.erfc(math.sqrt(value / 2)) / 2 for value in statistic[rows]]
+    return {
+        "phi": inflated.parameters["phi"],
+        "statistic": statistic,
+        "pvalue": pvalue,
+        "status": np.where(failed, FAILED, inflated.conditions.describe(task.family)),
+    }
