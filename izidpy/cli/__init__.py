@@ -3,7 +3,10 @@
 import click
 
 from izidpy import __version__
+from izidpy.cli.demo import demo
 from izidpy.cli.group import PlainErrorGroup
+from izidpy.cli.identify import identify
+from izidpy.cli.inflation import inflation
 from izidpy.cli.pca import pca
 
 
@@ -13,4 +16,7 @@ def main() -> None:
     """Distributions of sparse discrete biomedical data."""
 
 
+main.add_command(demo)
+main.add_command(identify)
+main.add_command(inflation)
 main.add_command(pca)

@@ -43,7 +43,7 @@ _FILE_OPTIONS = [
 ]
 
 
-def _apply(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
+def apply_options(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
@@ -51,17 +51,17 @@ def _apply(options: Sequence[Callable[[Command], Command]], command: Command) ->
 
 def count_table_options(command: Command) -> Command:
     """Add the options of `read_counts`. Take them as `**reading` and pass them to `load_counts`."""
-    return _apply([*_COUNT_OPTIONS, *_CONTENT_OPTIONS, *_FILE_OPTIONS], command)
+    return apply_options([*_COUNT_OPTIONS, *_CONTENT_OPTIONS, *_FILE_OPTIONS], command)
 
 
 def frame_options(command: Command) -> Command:
     """Add the options of `read_frame`. Take them as `**reading` and pass them to `load_frame`."""
-    return _apply([*_CONTENT_OPTIONS, *_FILE_OPTIONS], command)
+    return apply_options([*_CONTENT_OPTIONS, *_FILE_OPTIONS], command)
 
 
 def file_options(command: Command) -> Command:
     """Like `frame_options`, for a command that has its own way to choose columns."""
-    return _apply(_FILE_OPTIONS, command)
+    return apply_options(_FILE_OPTIONS, command)
 
 
 def load_counts(path: "str | Path", **reading: Any) -> "CountTable":

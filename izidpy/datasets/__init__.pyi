@@ -1,3 +1,4 @@
 from .otu import load_otu
+from .simulated import make_taxa
 
-__all__ = ["load_otu"]
+__all__ = ["load_otu", "make_taxa"]

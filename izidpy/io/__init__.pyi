@@ -1,3 +1,4 @@
+from .exposure import read_exposure
 from .limits import MAX_COUNT
 from .output import atomic_path, check_output
 from .r_format import RMatrix, RValue, from_r_bytes, to_r_bytes
@@ -14,6 +15,7 @@ __all__ = [
     "check_output",
     "from_r_bytes",
     "read_counts",
+    "read_exposure",
     "read_frame",
     "to_r_bytes",
     "write_table",

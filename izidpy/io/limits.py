@@ -1,8 +1,10 @@
 """The stated limits on what is read. Each is checked before the memory is taken."""
 
+from izidpy.counts.validation import MAX_COUNT
 from izidpy.errors import InputError
 
-MAX_COUNT = 2**53  # beyond it, doubles skip whole numbers
+__all__ = ["MAX_COUNT", "check_bytes", "check_size"]
+
 MAX_AXIS = 20_000_000  # a raw Cell Ranger matrix has up to 7 million barcodes
 MAX_VALUES = 2_000_000_000  # the cells of a dense table, or the non-zero cells of a sparse one
 MAX_BYTES = 4 * 2**30  # of anything that is held in memory whole, once decompressed

@@ -1,0 +1,58 @@
+"""`izidpy identify`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from izidpy.cli.options import count_table_options, load_counts
+from izidpy.cli.outputs import PATH, check_outputs, write
+from izidpy.cli.run_options import exposure_files, run_options, running, take_run_options
+
+_SETTINGS = ("models", "nsim", "statistic", "alpha", "criterion", "early_stop")
+
+
+@click.command()
+@click.argument("table", type=PATH)
+@click.option(
+    "-o", "--out", type=PATH, help="Write every fit: .csv, .tsv, .parquet, .xlsx or .rds."
+)
+@click.option("--best", type=PATH, help="Write each feature's best model.")
+@click.option("--intervals", type=PATH, help="Write standard errors and 95% intervals.")
+@click.option("--models", metavar="A,B", help="Models to try.  [default: all twelve]")
+@click.option(
+    "--nsim", type=int, default=100, show_default=True, help="Replicates a test; 0 only fits."
+)
+@click.option(
+    "--statistic", type=click.Choice(["ks", "ad"], False), default="ks", show_default=True
+)
+@click.option(
+    "--alpha", default=0.05, show_default=True, help="A model is adequate if p is above this."
+)
+@click.option(
+    "--criterion", type=click.Choice(["bic", "aic"], False), default="bic", show_default=True
+)
+@click.option(
+    "--early-stop/--no-early-stop", default=True, help="End tests that clearly do not reject."
+)
+@run_options
+@count_table_options
+def identify(
+    table: Path, out: Path | None, best: Path | None, intervals: Path | None, **options: Any
+) -> None:
+    """Find which of twelve count models fits each feature of TABLE."""
+    import izidpy
+
+    settings = {name: options.pop(name) for name in _SETTINGS}
+    run = take_run_options(options)
+    check_outputs([table, *exposure_files(run["exposure"])], [out, best, intervals])
+    with running(**run) as arguments:
+        result = izidpy.identify(load_counts(table, **options), **settings, **arguments)
+    click.echo(result.summary())
+    if out:
+        write(result.to_frame(), out)
+    write(result.best, best)
+    if intervals:
+        write(result.confint(), intervals)
+    if not (out or best or intervals):
+        click.echo("Add --out results.csv to keep the results.", err=True)
