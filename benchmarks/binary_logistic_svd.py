@@ -40,8 +40,8 @@ def compare(name: str, table: NDArray[np.number]) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ConvergenceWarning)
-    tables = [*survey_tables().items(), ("Simulated", simulate_deficits(10_000, 45))]
+    tables = {**survey_tables(), "Simulated": simulate_deficits(10_000, 45).astype(float)}
     print_table(
         ["Table", "Program", "CPU s", "Deviance", "Faster than R by"],
-        (row for name, table in tables for row in compare(name, table)),
+        (row for name, table in tables.items() for row in compare(name, table)),
     )

@@ -2,6 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -71,15 +72,18 @@ class DeficitTransformer(TransformerMixin, BaseEstimator, ABC):  # type: ignore[
         self._match_columns(X, table, reset=True)
         with one_blas_thread():
             self._fit_table(table)
-        unseen = table.items[np.isnan(self.prevalence_)]
-        if len(unseen):
-            warnings.warn(
-                f"Nobody has a value for {len(unseen)} item(s), which get no loadings and no "
-                f"reconstruction: {', '.join(map(repr, unseen[:10].tolist()))}.",
-                IzidpyWarning,
-                stacklevel=2,
-            )
+        for caveat in self._caveats():
+            warnings.warn(caveat, IzidpyWarning, stacklevel=2)
         return self
+
+    def _caveats(self) -> Iterator[str]:
+        """What the caller may not expect of this fit."""
+        unseen = self._items[np.isnan(self.prevalence_)]
+        if len(unseen):
+            yield (
+                f"Nobody has a value for {len(unseen)} item(s), which get no loadings and no "
+                f"reconstruction: {', '.join(map(repr, unseen[:10].tolist()))}."
+            )
 
     def _fit_table(self, table: Table) -> Self:
         k = whole_number(self.n_components, "n_components")

@@ -31,7 +31,7 @@ def first_guess(patterns: Patterns, k: int) -> Factorisation:
     spectrum = patterns.centred_spectrum(k)
     singular_values = 4 * np.sqrt(np.maximum(spectrum.values, 0))
     people = np.zeros((k, len(patterns.signs)))
-    return Factorisation(patterns.smoothed_logits, spectrum.vectors.T, singular_values, people)
+    return Factorisation(patterns.finite_logits, spectrum.vectors.T, singular_values, people)
 
 
 def row_regressions(signs: Array, intercept: Array, items: Array, ridge: float) -> Regressions:

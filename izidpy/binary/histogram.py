@@ -7,13 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from izidpy._native import lib, pointer
 from izidpy.binary.linalg import MAX_SHORTER_SIDE
-from izidpy.binary.table import Array, Table, TableLike, read_deficits, spans
+from izidpy.binary.table import Array, Table, TableLike, read_deficits
 from izidpy.errors import InputError
-
-_BIT_COUNT_ITEMS = 400  # up to here, counting bits beats a matrix product
-_SPARSE_DENSITY = 0.02  # below this, a sparse product beats both
-_BIT_BLOCK_ROWS = 2**16 - 64  # a block's counts fit in 16 bits
 
 
 @overload
@@ -67,7 +64,6 @@ def pair_frequencies(table: Table) -> Array:
 
 def _count_pairs(table: Table, *, missing: bool) -> Array:
     """For each pair of items, the people in whom both are deficits, or both are missing."""
-    n, p = table.shape
 
     def marked(cells: Array) -> Array:
         if cells.dtype.itemsize == 1:
@@ -75,22 +71,16 @@ def _count_pairs(table: Table, *, missing: bool) -> Array:
         marks: Array = np.isnan(cells) if missing else cells == 1
         return marks.view(np.uint8)
 
-    if sparse.issparse(table.cells) and table.cells.nnz < _SPARSE_DENSITY * n * p:
+    if table.is_very_sparse:
         entries = marked(table.cells.data).astype(float), table.cells.indices, table.cells.indptr
         marks = sparse.csr_array(entries, shape=table.shape)
         return np.asarray((marks.T @ marks).toarray())
-    counts = np.zeros((p, p))
-    if p > _BIT_COUNT_ITEMS:
-        for _, block in table.blocks(least=2048):
-            marks = marked(block).astype(np.float32)  # exact for counts below 2**24
-            counts += marks.T @ marks
-        return counts
-    for rows in spans(table.shape, cells=min(2**22, _BIT_BLOCK_ROWS * p)):
-        words = _pack_columns(marked(table.dense(rows)))
-        for item in range(p):
-            shared = np.bitwise_count(words[item:] & words[item])
-            counts[item, item:] += shared.sum(axis=1, dtype=np.uint16)
-    return counts + np.triu(counts, 1).T
+    counts = np.zeros((table.shape[1], table.shape[1]))
+    for _, block in table.blocks(cells=2**21, least=4096):
+        bits = _pack_columns(marked(block))
+        lib.izid_count_shared_bits(*bits.shape, pointer(bits, "uint64_t"), pointer(counts))
+    counts += np.triu(counts, 1).T
+    return counts
 
 
 def _pack_columns(marks: Array) -> Array:

@@ -13,7 +13,8 @@ import numpy as np
 from izidpy.binary.table import Array
 
 _MEMORY = 12
-_HALVINGS = 12
+_SHORTENINGS = 12
+_ROUNDING = 1e-5  # a share of the value that float32 sums can hide
 _QUIET_STEPS = 3  # steps in a row that must each gain less than the tolerance
 
 
@@ -47,7 +48,8 @@ def minimise(problem: Problem, point: Array, tolerance: float, max_iter: int) ->
             precondition, refresh = problem.preconditioner(point), 4 * refresh
         step = -problem.tangent(point, _inverse_hessian_times(gradient, history, precondition))
         slope = float(gradient @ step)
-        for _ in range(_HALVINGS):
+        promised = -slope
+        for _ in range(_SHORTENINGS):
             trial = problem.move(point, step)
             trial_value, trial_gradient = problem.evaluate(trial)
             if trial_value <= value + 1e-4 * min(slope, 0) or -slope < tolerance / 10:
@@ -55,9 +57,9 @@ def minimise(problem: Problem, point: Array, tolerance: float, max_iter: int) ->
             step, slope = step / 3, slope / 3
         if not trial_value < value:
             if not history:
-                return Minimum(point, iteration, converged=True)
+                flat = promised < max(10 * tolerance, _ROUNDING * (1 + value))
+                return Minimum(point, iteration, converged=flat)
             history.clear()
-            quiet += 1
         else:
             change = problem.tangent(trial, trial_gradient - gradient)
             curvature = float(step @ change)

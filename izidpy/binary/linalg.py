@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.linalg
+from scipy import sparse
 from scipy.sparse.linalg import eigsh
 from threadpoolctl import ThreadpoolController
 
@@ -59,19 +60,24 @@ def leading_spectrum(matrix: Array, k: int) -> Spectrum:
 
 
 def gram_spectrum(
-    panel: Callable[[slice, slice], Array], shape: tuple[int, int], k: int
+    panel: Callable[[slice, slice], Any],
+    shape: tuple[int, int],
+    k: int,
+    *,
+    lines_at_once: int = 1024,
 ) -> Spectrum:
     """The spectrum of YᵀY, from the Gram matrix of Y's shorter side.
 
-    `panel(rows, columns)` gives a part of Y, which is never held whole.
+    `panel(rows, columns)` gives a part of Y, dense or sparse. Y need not be held whole.
     """
     n, p = shape
     everything, short = slice(None), min(shape)
-    parts = list(spans((max(shape), short), _PANEL_CELLS, least=1024))
+    parts = list(spans((max(shape), short), _PANEL_CELLS, least=lines_at_once))
     gram = np.zeros((short, short))
     for part in parts:
         lines = panel(part, everything) if p <= n else panel(everything, part).T
-        gram += lines.T @ lines
+        product = lines.T @ lines
+        gram += product.toarray() if sparse.issparse(product) else product
     spectrum = leading_spectrum(gram, k)
     if p <= n:
         return spectrum

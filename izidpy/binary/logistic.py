@@ -51,7 +51,7 @@ class LogisticTransformer(DeficitTransformer):
         fit = self._fit_varying(patterns, k, tol, max_iter)
 
         self.prevalence_ = whole.prevalence
-        self.intercept_ = np.where(whole.observed > 0, whole.smoothed_logits, np.nan)
+        self.intercept_ = np.where(whole.observed > 0, whole.finite_logits, np.nan)
         constant = ~varies & (whole.observed > 0)
         margins = np.abs(self.intercept_[constant])
         deviance = cell_deviances(np.ones_like(margins), margins) @ whole.observed[constant]
@@ -73,8 +73,9 @@ class LogisticTransformer(DeficitTransformer):
         self.n_iter_, self.converged_ = fit.iterations, fit.converged
         if not fit.converged:
             warnings.warn(
-                f"{type(self).__name__} did not converge in max_iter={max_iter} iterations, so "
-                "its deviance is above the least. Raise max_iter, or ask for fewer components.",
+                f"{type(self).__name__} did not converge: it stopped after {fit.iterations} "
+                f"iterations, with max_iter={max_iter}. Raise max_iter, or ask for fewer "
+                "components.",
                 ConvergenceWarning,
                 stacklevel=4,
             )

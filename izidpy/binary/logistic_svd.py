@@ -1,6 +1,6 @@
 """Logistic SVD."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +20,7 @@ RIDGE_RANGE = (1e-3, 1e9)
 _TURNS = 10  # a split hides one cell in this many
 _RIDGE_STEP = 1.5
 _RIDGE_STEPS = 16
+_VANISHED = 0.01  # the root mean square of a component's logits
 
 
 class LogisticSVD(LogisticTransformer):
@@ -103,10 +104,20 @@ class LogisticSVD(LogisticTransformer):
             self.ridge_ = best(self.ridge_path_)
         fit = fit_factorisation(patterns, self.ridge_, start, tol, max_iter)
         self.singular_values_ = fit.singular_values
+        self._supported = np.count_nonzero(fit.singular_values > _VANISHED * patterns.cells**0.5)
         # Finish each row exactly, so that deviance_ is that of the scores from transform.
         rows = row_regressions(patterns.signs, fit.intercept, fit.items, self.ridge_)
         scores = rows.solve(fit.people).T * np.sqrt(fit.singular_values)
         return LogisticFit(fit.intercept, fit.axes, scores, fit.iterations, fit.converged)
+
+    def _caveats(self) -> Iterator[str]:
+        yield from super()._caveats()
+        if self._supported < self.n_components_:
+            yield (
+                f"At a ridge of {self.ridge_:.3g}, the data support {self._supported} of the "
+                f"{self.n_components_} components. The scores of the rest are about 0, and their "
+                "loadings mean little."
+            )
 
     def _encode(self, cells: Array) -> Array:
         scale = np.sqrt(self.singular_values_)

@@ -101,9 +101,9 @@ class Patterns:
             return np.asarray(self.ones / self.observed)
 
     @property
-    def smoothed_logits(self) -> Array:
-        """Each item's logit with half a case added to either outcome, which keeps it finite."""
-        return np.asarray(logit((self.ones + 0.5) / (self.observed + 1)))
+    def finite_logits(self) -> Array:
+        """Each item's logit, with a hundredth of a case added to either outcome."""
+        return np.asarray(logit((self.ones + 0.01) / (self.observed + 0.02)))
 
     @property
     def null_deviance(self) -> float:

@@ -1,9 +1,11 @@
 """Uncentred principal components of binary deficits."""
 
-import warnings
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from izidpy.binary.arguments import whole_number
@@ -14,7 +16,7 @@ from izidpy.binary.gaps import FILL_COMPONENTS, GapFiller
 from izidpy.binary.histogram import pair_frequencies
 from izidpy.binary.linalg import Spectrum, axis_signs, gram_spectrum, leading_spectrum
 from izidpy.binary.table import Array, Table
-from izidpy.errors import InputError, IzidpyWarning
+from izidpy.errors import InputError
 
 _WIDE_ITEMS = 1000  # a table is wide if it has more items than this, and than it has rows
 
@@ -117,6 +119,21 @@ class BinaryPCA(DeficitTransformer):
             return np.nan
         return float(np.clip(covariance[0, 1] / np.sqrt(covariance.diagonal().prod()), -1, 1))
 
+    def _caveats(self) -> Iterator[str]:
+        yield from super()._caveats()
+        if self.histogram_ is not None:
+            seen = ~np.isnan(self.prevalence_)
+            if unpaired := np.count_nonzero(np.isnan(self.histogram_) & seen & seen[:, None]) // 2:
+                yield (
+                    f"{unpaired:,} pair(s) of items were never observed in the same person, and "
+                    "are taken to be independent. They are NaN in histogram_."
+                )
+
+    def _scores(self, table: Table) -> Array:
+        if table.complete and sparse.issparse(table.cells):
+            return np.asarray(table.cells @ self.components_.T, dtype=np.float64)
+        return super()._scores(table)
+
     def _encode(self, cells: Array) -> Array:
         scores: Array = self._filler.fill(cells) @ self.components_.T
         return scores
@@ -183,28 +200,22 @@ def _without_gaps(histogram: Array, prevalence: Array) -> Array:
     gaps = np.isnan(histogram)
     if not gaps.any():
         return histogram
-    independent = np.outer(prevalence, prevalence)
-    unpaired = np.count_nonzero(gaps & ~np.isnan(independent)) // 2
-    if unpaired:
-        warnings.warn(
-            f"{unpaired:,} pair(s) of items were never observed in the same person, and are "
-            "taken to be independent. They are NaN in histogram_.",
-            IzidpyWarning,
-            stacklevel=5,
-        )
-    return np.where(gaps, np.nan_to_num(independent), histogram)
+    return np.where(gaps, np.nan_to_num(np.outer(prevalence, prevalence)), histogram)
 
 
 def _wide_spectrum(table: Table, means: Array, k: int) -> Spectrum:
     """H's spectrum without H. Pairs cannot be counted apart, so a gap takes its item's mean."""
     has_cells = table.totals(axis=1)[1] > 0
-    n = int(has_cells.sum())
+    n, stays_sparse = int(has_cells.sum()), table.complete and table.is_very_sparse
 
-    def panel(rows: slice, columns: slice) -> Array:
+    def panel(rows: slice, columns: slice) -> Any:
+        if stays_sparse:
+            return table.cells[rows, columns].astype(np.float64)
         cells = table.dense(rows, columns).astype(np.float64)
         if not table.complete:
             cells = np.where(np.isnan(cells), means[columns], cells) * has_cells[rows, None]
         return cells
 
-    values, vectors, squared_norm = gram_spectrum(panel, table.shape, k)
+    lines = table.shape[1] if stays_sparse else 1024
+    values, vectors, squared_norm = gram_spectrum(panel, table.shape, k, lines_at_once=lines)
     return Spectrum(values / n, vectors, squared_norm / n**2)

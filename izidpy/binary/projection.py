@@ -12,9 +12,6 @@ from izidpy.binary.newton import Regressions
 from izidpy.binary.patterns import Patterns
 from izidpy.binary.table import Array, spans
 
-# The part of μ in U's span changes no complete row's logits, so a few missing cells could drag
-# it anywhere. A normal prior of this precision holds it near the value that centres the scores.
-_ANCHOR = 0.1
 _LEAST_TILE_ROWS = 32
 
 
@@ -55,6 +52,9 @@ class _Deviance:
         self.patterns, self.m, self.k = patterns, m, k
         self.mean_logit = m * (2 * patterns.prevalence - 1)
         self.counts = patterns.counts.astype(np.float32)
+        # c changes no complete row's logits, so a few missing cells could drag it anywhere. It has
+        # a normal prior of this precision, which allows about one logit for each item.
+        self.anchor = 1 / patterns.signs.shape[1]
         self.gaps = patterns.people - patterns.observed
 
     def split(self, point: Array) -> tuple[Array, Array]:
@@ -87,8 +87,8 @@ class _Deviance:
         by_axes = intercept * by_observed - self.m * by_signs - by_scores[1:]
         along = axes @ by_intercept
         by_axes += np.outer(inside - axes @ outside, by_intercept) - np.outer(along, outside)
-        gradient = np.concatenate([by_intercept, by_axes.ravel(), along + _ANCHOR * inside])
-        loss += _ANCHOR * float(inside @ inside) / 2
+        gradient = np.concatenate([by_intercept, by_axes.ravel(), along + self.anchor * inside])
+        loss += self.anchor * float(inside @ inside) / 2
         return loss, self.tangent(point, gradient)
 
     def _sweep(self, intercept: Array, axes: Array) -> tuple[float, Array, Array, Array]:
@@ -131,7 +131,7 @@ class _Deviance:
         blocks[0, 0] += 0.1
         factors = factor_each(blocks)
         inside = np.trace(stiffness) / self.k * (axes * self.gaps) @ axes.T
-        inverse_inside = np.linalg.inv(inside + _ANCHOR * np.eye(self.k))
+        inverse_inside = np.linalg.inv(inside + self.anchor * np.eye(self.k))
 
         def precondition(vector: Array) -> Array:
             stack, inside = self.split(vector)

@@ -16,6 +16,7 @@ Array: TypeAlias = NDArray[Any]
 TableLike: TypeAlias = Any  # a DataFrame, a 2-D array, nested lists or a SciPy sparse matrix
 
 BLOCK_CELLS = 2**18
+_SPARSE_DENSITY = 0.01
 
 
 def spans(shape: tuple[int, ...], cells: int = BLOCK_CELLS, least: int = 1) -> Iterator[slice]:
@@ -37,6 +38,12 @@ class Table:
     @property
     def shape(self) -> tuple[int, int]:
         return self.cells.shape[0], self.cells.shape[1]
+
+    @property
+    def is_very_sparse(self) -> bool:
+        """Whether sparse products beat work on dense blocks."""
+        size = self.shape[0] * self.shape[1]
+        return bool(sparse.issparse(self.cells) and self.cells.nnz < _SPARSE_DENSITY * size)
 
     def dense(self, rows: slice | Array = slice(None), columns: slice = slice(None)) -> Array:
         block = self.cells[rows, columns]

@@ -215,14 +215,16 @@ def _set_aside_identifiers(frame: "pd.DataFrame") -> "pd.DataFrame":
     from izidpy.binary.words import read_cells
     from izidpy.io.names import is_identifier
 
+    header = frame.columns.tolist()
+
     def names_people(name: str) -> bool:
-        if not is_identifier(name) and not (name == frame.columns[0] and frame[name].is_unique):
+        if not is_identifier(name) and not (name == header[0] and frame[name].is_unique):
             return False
         # Mostly, not only: a deficit with a few bad cells must be refused, not set aside.
         numbers = read_cells(frame[name])
         return bool(((numbers < 0) | (numbers > 1)).mean() > 0.5)
 
-    names = [name for name in frame.columns if names_people(name)]
+    names = [name for name in header if names_people(name)]
     for name in names:
         click.echo(f"Set aside column {name!r}, which names the rows.", err=True)
     if names and isinstance(frame.index, pd.RangeIndex):

@@ -17,6 +17,8 @@ from izidpy import BinaryPCA, InputError, IzidpyWarning, LogisticPCA, LogisticSV
 from izidpy.binary import estimator
 from izidpy.binary.table import read_deficits
 
+pytestmark = pytest.mark.filterwarnings("ignore:At a ridge of")
+
 ESTIMATORS = [BinaryPCA(), LogisticPCA(), LogisticSVD(ridge=1.0), LogisticSVD()]
 
 

@@ -8,7 +8,7 @@ from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit, log_expit, xlogy
 from sklearn.exceptions import ConvergenceWarning
 
-from izidpy import InputError, LogisticPCA, LogisticSVD
+from izidpy import InputError, IzidpyWarning, LogisticPCA, LogisticSVD
 from izidpy.binary.bernoulli import cell_deviances, residuals_and_variances, to_signs
 from izidpy.binary.patterns import Patterns
 from izidpy.binary.projection import _Deviance
@@ -130,7 +130,7 @@ def test_constant_items_leave_the_others_alone(model_class, simulate):
     assert_allclose(model.components_[:, 1:-1], plain.components_, atol=1e-3)
     assert not model.components_[:, [0, -1]].any()
     chances = model.inverse_transform(model.transform(padded))
-    assert_allclose(chances[:, [0, -1]], [[0.5 / 401, 400.5 / 401]] * 400)
+    assert_allclose(chances[:, [0, -1]], [[0.01 / 400.02, 400.01 / 400.02]] * 400)
     assert model.deviance_ == pytest.approx(deviance(padded, logits_of(model, padded)))
     with pytest.raises(InputError, match="only 12 item"):
         model_class(13).fit(padded)
@@ -169,6 +169,7 @@ def test_the_chosen_m_is_good_for_new_rows(simulate):
     assert LogisticPCA(m=[0.5, 3, 30]).fit(X).m_path_.index.tolist() == [0.5, 3, 30]
 
 
+@pytest.mark.filterwarnings("ignore:At a ridge of")
 def test_the_chosen_ridge_is_good_for_new_cells(simulate):
     X = simulate(3000)
     model = LogisticSVD(4).fit(X[:1000])
@@ -179,7 +180,8 @@ def test_the_chosen_ridge_is_good_for_new_cells(simulate):
 
 def test_noise_gets_no_structure():
     X = np.random.default_rng(0).random((1000, 20)) < 0.3
-    assert LogisticSVD(3).fit(X).deviance_explained_ < 0.02
+    with pytest.warns(IzidpyWarning, match="support 0 of the 3"):
+        assert LogisticSVD(3).fit(X).deviance_explained_ < 0.02
 
 
 @pytest.mark.parametrize("model", [LogisticPCA(m="auto"), LogisticSVD()])

@@ -31,9 +31,9 @@ def test_histogram_counts_pairs_where_both_are_observed(X):
 @pytest.mark.parametrize(
     ("shape", "density", "form"),
     [
-        ((140_001, 3), 0.999, np.asarray),  # counts that pass 16 bits
-        ((2500, 450), 0.3, np.asarray),
-        ((3000, 40), 0.005, sparse.csr_array),
+        ((700_001, 3), 0.999, np.asarray),
+        ((5000, 600), 0.3, np.asarray),
+        ((3000, 40), 0.003, sparse.csr_array),
         ((3000, 40), 0.3, sparse.csr_array),
     ],
 )
@@ -123,6 +123,13 @@ def test_wide_table_against_the_svd(simulate, form):
     assert_allclose(pca.r2_, np.cumsum(singular**4)[:4] / (singular**4).sum())
     with pytest.raises(InputError, match="not built"):
         pca.approximate_histogram()
+
+
+def test_very_sparse_wide_table_matches_its_dense_form():
+    X = sparse.random_array((60, 30_000), density=0.002, random_state=0) > 0
+    assert_allclose(
+        BinaryPCA(3).fit_transform(X), BinaryPCA(3).fit_transform(X.toarray()), atol=1e-9
+    )
 
 
 def test_wide_table_with_gaps_and_an_empty_row(simulate):
