@@ -4,6 +4,7 @@ import click
 
 from izidpy import __version__
 from izidpy.cli.demo import demo
+from izidpy.cli.density import density
 from izidpy.cli.group import PlainErrorGroup
 from izidpy.cli.identify import identify
 from izidpy.cli.inflation import inflation
@@ -20,3 +21,4 @@ main.add_command(demo)
 main.add_command(identify)
 main.add_command(inflation)
 main.add_command(pca)
+main.add_command(density)

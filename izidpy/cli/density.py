@@ -1,0 +1,212 @@
+"""`izidpy density`: the joint distribution of some columns of labels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from izidpy.cli.options import file_options, load_frame
+from izidpy.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from izidpy import PolyaForest, PolyaTree
+
+_MISSING_LABEL = "(missing)"
+_MAX_ALL_CELLS = 10_000_000
+_NETWORK_EDGES = 1000
+_ROWS_SHOWN = 8
+_FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("table", type=_FILE)
+@click.option("--columns", metavar="A,B,C", help="The factors.  [default: all but --weight]")
+@click.option("--weight", metavar="NAME", help="Column with the count of each row.")
+@click.option(
+    "--method",
+    type=click.Choice(["forest", "tree", "published"], case_sensitive=False),
+    default="forest",
+    show_default=True,
+    help="The forest is the most accurate. With it, regions come from the default tree.",
+)
+@click.option(
+    "--missing",
+    type=click.Choice(["error", "drop", "category"], case_sensitive=False),
+    default="error",
+    show_default=True,
+    help="What to do with rows that lack a label.",
+)
+@click.option("-o", "--output", type=_FILE, help="Write each cell's count and probability.")
+@click.option("--all-cells", is_flag=True, help="Write the empty cells too.")
+@click.option("--regions", type=_FILE, help="Write the regions.")
+@click.option("--network", type=_FILE, help="Write the 1,000 pairs that share most regions.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
+@click.option("--workers", type=int, metavar="N", help="Threads.  [default: every core]")
+@file_options
+def density(
+    table: Path,
+    columns: str | None,
+    weight: str | None,
+    method: str,
+    missing: str,
+    output: Path | None,
+    all_cells: bool,
+    regions: Path | None,
+    network: Path | None,
+    seed: int,
+    workers: int | None,
+    **reading: Any,
+) -> None:
+    """Estimate the joint distribution of factors with many categories.
+
+    TABLE has a row for each observation and a column of labels for each factor, such as a
+    diagnosis code and a drug.
+    """
+    from izidpy import PolyaForest, PolyaTree
+    from izidpy.io.output import TABLE_EXTENSIONS, check_output
+
+    if all_cells and not output:
+        raise click.UsageError("--all-cells applies only with --output.")
+    paths = [path for path in (output, regions, network) if path]
+    checked = {check_output(path, [table], extensions=TABLE_EXTENSIONS).resolve() for path in paths}
+    if len(checked) < len(paths):
+        raise InputError("Two results would be written to one file. Give each its own name.")
+
+    labels, counts = _read(table, columns, weight, missing, reading)
+    tree = PolyaTree("published" if method == "published" else "charged", random_state=seed)
+    model = PolyaForest(workers=workers, random_state=seed) if method == "forest" else tree
+    every_cell = _every_cell(labels) if all_cells else None
+    model.fit(labels, sample_weight=counts)
+    if model is not tree and (regions or network):
+        tree.fit(labels, sample_weight=counts)
+
+    cells = model.observed()
+    _describe(model, cells)
+    if output:
+        _write(cells if every_cell is None else _with_empty(model, cells, every_cell), output)
+    if regions:
+        _write(_region_lines(tree), regions)
+    if network:
+        _write(tree.cooccurrence(top=_NETWORK_EDGES), network)
+
+
+def _read(
+    path: Path, columns: str | None, weight: str | None, missing: str, reading: dict[str, Any]
+) -> "tuple[pd.DataFrame, Any]":
+    """The chosen columns as labels, and each row's count or None."""
+    import pandas as pd
+
+    from izidpy.factors._input import whole_counts
+    from izidpy.io.request import choose
+
+    frame = load_frame(path, as_text=True, **reading)
+    header = list(frame.columns)
+    weight = weight and choose(header, weight, "column", "--weight")
+    if columns is None:
+        names = [name for name in header if name != weight]
+    else:
+        names = [choose(header, name, "column", "--columns") for name in _split(columns, header)]
+    if not names or len({*names, weight}) <= len(names):
+        raise InputError("--columns must name one or more columns, each once, and not --weight.")
+    labels = frame[names].set_axis(pd.RangeIndex(1, len(frame) + 1))
+    counts = None
+    if weight:
+        numbers = load_frame(path, **reading)[weight] if _is_text(frame[weight]) else frame[weight]
+        counts = whole_counts(numbers, lambda row: f"{path}: {weight!r} in data row {row + 1}")
+
+    gaps = labels.isna()
+    lacking = gaps.any(axis="columns").to_numpy()
+    if lacking.any() and missing == "error":
+        row = int(lacking.argmax())
+        raise InputError(
+            f"{path}: {gaps.iloc[row].idxmax()!r} has no label in data row {row + 1} "
+            f"({lacking.sum():,} such rows in all). Use --missing drop to leave them out, or "
+            "--missing category to keep them."
+        )
+    if lacking.any() and missing == "drop":
+        click.echo(f"Left out {lacking.sum():,} row(s) that lack a label.", err=True)
+        return labels[~lacking], None if counts is None else counts[~lacking]
+    return labels.astype(object).mask(gaps, _MISSING_LABEL) if lacking.any() else labels, counts
+
+
+def _is_text(column: "pd.Series[Any]") -> bool:
+    """Whether counts are spelt in a way, such as 1,200, that only the reader can make out."""
+    return not column.astype(str).str.isdecimal().all()
+
+
+def _split(columns: str, header: Sequence[str]) -> list[str]:
+    """Names between commas. One that holds a comma is quoted, unless it is the only one."""
+    import csv
+
+    if columns in header:
+        return [columns]
+    return [name.strip() for name in next(csv.reader([columns], skipinitialspace=True), []) if name]
+
+
+def _every_cell(labels: "pd.DataFrame") -> "pd.MultiIndex":
+    import math
+
+    import pandas as pd
+
+    levels = [column.unique() for _, column in labels.items()]
+    if (size := math.prod(map(len, levels))) > _MAX_ALL_CELLS:
+        raise InputError(
+            f"The table has {size:,} cells, and --all-cells writes at most {_MAX_ALL_CELLS:,}. "
+            "Leave it out, or choose fewer columns."
+        )
+    return pd.MultiIndex.from_product(levels, names=labels.columns)
+
+
+def _with_empty(
+    model: "PolyaTree | PolyaForest", cells: "pd.DataFrame", every_cell: "pd.MultiIndex"
+) -> "pd.DataFrame":
+    """The observed cells, then the empty ones from the most probable down."""
+    import numpy as np
+    import pandas as pd
+
+    *variables, count, probability = cells.columns
+    is_empty = ~every_cell.isin(pd.MultiIndex.from_frame(cells[variables]))
+    empty = every_cell[is_empty].to_frame(index=False)
+    empty[probability] = np.exp(model.score_samples(empty))
+    empty[count] = 0
+    empty = empty.sort_values(
+        [probability, *variables], ascending=[False] + [True] * len(variables)
+    )
+    return pd.concat([cells, empty], ignore_index=True) if len(empty) else cells
+
+
+def _region_lines(tree: "PolyaTree") -> "pd.DataFrame":
+    """The regions with each set of labels as one text, which every file format can hold."""
+    lines = tree.regions_.copy()
+    for name in tree.variables_:
+        lines[name] = ["; ".join(map(str, labels)) for labels in lines[name]]
+    return lines
+
+
+def _describe(model: "PolyaTree | PolyaForest", cells: "pd.DataFrame") -> None:
+    import math
+
+    sizes = [len(labels) for labels in model.categories_]
+    n_cells = math.prod(sizes)
+    shape = " × ".join(f"{n} ({s:,})" for n, s in zip(model.variables_, sizes, strict=True))
+    in_all = f"{n_cells:,}" if n_cells < 10**15 else f"about 10^{math.log10(n_cells):.0f}"
+    unseen = max(0, 1 - cells.iloc[:, -1].sum()) if len(cells) < n_cells else 0
+    click.echo(
+        f"{model.n_observations_:,} observations of {shape}\n"
+        f"{len(cells):,} of {in_all} cells were observed. "
+        f"The empty ones have probability {unseen:.3g} in all."
+    )
+    if hasattr(model, "n_regions_"):
+        click.echo(f"Regions: {model.n_regions_:,}")
+    click.echo("\nMost frequent cells")
+    click.echo(cells.head(_ROWS_SHOWN).to_string(index=False, float_format="{:.3g}".format))
+
+
+def _write(frame: "pd.DataFrame", path: Path) -> None:
+    from izidpy.io import write_table
+
+    write_table(frame, path)
+    click.echo(f"Wrote {path}", err=True)

@@ -1,0 +1,46 @@
+"""The errors that the documentation promises, on one sample of each setting."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import gmean
+
+from benchmarks.factor_baselines import frequencies, shrinkage
+from benchmarks.factor_tables import SETTINGS, draw_counts, true_table
+from izidpy import PolyaForest, PolyaTree
+
+
+def error_ratio(estimate, counts, truth):
+    return np.linalg.norm(estimate - truth) / np.linalg.norm(frequencies(counts) - truth)
+
+
+def test_forest_on_the_simulated_settings():
+    rng, ratios = np.random.default_rng(2718), {}
+    for setting in SETTINGS:
+        truth = true_table(setting, rng)
+        counts = draw_counts(truth, 25_000, rng)
+        estimate = PolyaForest(random_state=rng).fit_counts(counts).to_dense()
+        ratios[setting] = error_ratio(estimate, counts, truth)
+    of_the_paper = list(ratios.values())[:12]
+    assert gmean(of_the_paper) <= 0.09
+    assert max(of_the_paper) <= 0.56
+    assert ratios["block diagonal"] <= 0.06
+    assert ratios["spiky"] <= 0.72
+
+
+@pytest.mark.parametrize("seed", range(100, 103))
+def test_tree_finds_the_two_blocks_of_setting_1(seed):
+    rng = np.random.default_rng(seed)
+    counts = draw_counts(true_table(next(iter(SETTINGS)), rng), 25_000, rng)
+    regions = PolyaTree(random_state=rng).fit_counts(counts).regions_
+    assert len(regions) <= 12
+    assert regions.query("count > 0")["cells"].sum() == 2 * 50**3
+
+
+@pytest.mark.parametrize("reads", [1000, 10_000, 100_000])
+def test_forest_on_subsamples_of_the_otu_table(reference_data, reads):
+    truth = frequencies(pd.read_csv(reference_data / "otu.csv", index_col=0).to_numpy())
+    counts = draw_counts(truth, reads, np.random.default_rng(2718))
+    estimate = PolyaForest(random_state=0).fit_counts(counts).to_dense()
+    assert error_ratio(estimate, counts, truth) <= 1.05
+    assert np.sum(truth * np.log(estimate)) > np.sum(truth * np.log(shrinkage(counts)))

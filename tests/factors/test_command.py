@@ -1,0 +1,69 @@
+"""`izidpy density`."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from izidpy import PolyaForest, PolyaTree
+from izidpy.cli import main
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch, visits):
+    monkeypatch.chdir(tmp_path)
+    visits.to_csv("visits.csv", index=False)
+    (tmp_path / "codes.csv").write_text("icd,drug,n\n250.0,007,3\n250.00,7,1\n250.0,,2\n")
+
+
+def density(line, status=0):
+    result = CliRunner().invoke(main, f"density {line}", catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+@pytest.mark.parametrize(
+    ("method", "model"),
+    [("forest", PolyaForest()), ("tree", PolyaTree()), ("published", PolyaTree("published"))],
+)
+def test_results_are_the_library_s(visits, method, model):
+    output = density(
+        f"visits.csv --columns 'Drug, diagnosis' --method {method} -o out.csv --all-cells"
+    )
+    assert "3,000 observations of drug (11) × diagnosis (14)" in output
+    cells = pd.read_csv("out.csv")
+    model.set_params(random_state=0).fit(visits[["drug", "diagnosis"]])
+    np.testing.assert_allclose(cells["probability"], np.exp(model.score_samples(cells)))
+    assert (len(cells), cells["count"].sum()) == (11 * 14, 3000)
+
+
+def test_regions_and_network(visits):
+    density("visits.csv --regions regions.tsv --network network.csv")
+    tree = PolyaTree(random_state=0).fit(visits)
+    regions = pd.read_csv("regions.tsv", sep="\t")
+    assert [tuple(text.split("; ")) for text in regions["drug"]] == list(tree.regions_["drug"])
+    assert list(pd.read_csv("network.csv")["regions"]) == list(tree.cooccurrence()["regions"])
+
+
+@pytest.mark.parametrize(
+    ("missing", "rest"), [("drop", []), ("category", [["250.0", "(missing)", "2"]])]
+)
+def test_codes_stay_text_and_weights_count(missing, rest):
+    density(f"codes.csv --weight n --missing {missing} -o out.csv")
+    rows = pd.read_csv("out.csv", dtype=str).iloc[:, :3].to_numpy().tolist()
+    assert rows == [["250.0", "007", "3"], *rest, ["250.00", "7", "1"]]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("codes.csv", "'drug' has no label in data row 3"),
+        ("visits.csv --columns dose", "dose"),
+        ("visits.csv --columns drug,drug", "each once"),
+        ("visits.csv --weight ward", "'ward' in data row 1 is 'ward0"),
+        ("visits.csv -o visits.csv", "visits.csv"),
+        ("visits.csv -o a.csv --regions a.csv", "one file"),
+    ],
+)
+def test_mistakes(line, message):
+    assert message in density(line, status=1)
