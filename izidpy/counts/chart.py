@@ -51,13 +51,19 @@ class Chart:
             self.least[-1] = np.maximum(self.least[-1], np.maximum(summary.largest, 1))
             self.most = np.maximum(self.most, self.least)
         self.lower[1:] = self._of_shapes(clamp(self.scale / _EDGE, self.least[1:], self.most[1:]))
-        self.upper[1:] = self._of_shapes(clamp(smallest, self.least[1:], self.most[1:]))
+        self._set_smallest(clamp(smallest, self.least[1:], self.most[1:]))
 
     def _of_shapes(self, shapes: Floats) -> Floats:
         return np.log1p(self.scale / (shapes + self.offsets))
 
+    def _set_smallest(self, shapes: Floats) -> None:
+        # Shapes are measured from here, so that n = max(x) comes back without rounding.
+        self.upper[1:] = self._of_shapes(shapes)
+        self._anchor = np.concatenate([shapes, 1 / np.expm1(self.upper[1:]), self.scale[None]])
+
     def hold_last_shape(self, shape: Floats) -> None:
-        self.lower[-1] = self.upper[-1] = np.log1p(self.scale / (shape + self.offsets[-1]))
+        self._set_smallest(np.vstack([self._anchor[: self.dims - 2], shape]))
+        self.lower[-1] = self.upper[-1]
 
     def scaled(self, cells: Floats) -> Floats:
         """Cells with the rate replaced by rate × ∏(shape + offset): the form of a start."""
@@ -91,12 +97,13 @@ class Chart:
         cells = np.empty((dims, count))
         np.exp(point[0], out=cells[0])
         if dims > 1:
-            scale, offsets = self.scale, self.offsets
-            if problems is not None and count < scale.size:
-                scale, offsets = scale[problems], offsets.take(problems, axis=1)
+            anchor = self._anchor
+            if problems is not None and count < anchor.shape[1]:
+                anchor = anchor.take(problems, axis=1)
+            scale = anchor[-1]
             inverse = 1 / np.expm1(point[1:dims])
             shifted = scale * inverse
-            np.subtract(shifted, offsets, out=cells[1:])
+            np.add(anchor[: dims - 1], scale * (inverse - anchor[dims - 1 : -1]), out=cells[1:])
             if self.coupled:
                 cells[0] /= shifted[0] if dims == 2 else shifted.prod(axis=0)
 
