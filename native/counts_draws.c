@@ -1,100 +1,24 @@
 /* Random histograms, at a cost that follows their number of bins and not their values.
  *
- * The support is cut into slots: single values where draws are dense, panels elsewhere. One
- * binomial draw for each slot shares out the sample, and rejection places a panel's share.
+ * The sample is shared out among the slots of counts_slots.h, and rejection places a panel's share.
  */
 #include <numpy/random/distributions.h>
 #include <stdlib.h>
 
-#include "counts_panels.h"
+#include "counts_slots.h"
 
-#define REACH 0.5
-#define NEGLIGIBLE 1e-14
-#define MOST_SINGLE_SLOTS 262144
-
-typedef struct {
-    double first, width;
-    double mass;            /* then, once the table is whole, its share of what is left */
-    double highest, lowest; /* f at the two ends */
-} slot;
+/* One binomial draw for a slot costs about as much as placing this many values one by one. */
+#define VALUES_PER_BINOMIAL 6
+#define LARGE_SAMPLE 2000
+#define MOST_SINGLE_SLOTS 131072
 
 typedef struct {
-    slot *slots;
-    size_t count, capacity;
-} slot_table;
-
-static int
-append(slot_table *table, slot next)
-{
-    if (table->count == table->capacity) {
-        const size_t capacity = table->capacity ? 2 * table->capacity : 256;
-        slot *slots = realloc(table->slots, capacity * sizeof *slots);
-        if (slots == NULL) {
-            return -1;
-        }
-        table->slots = slots;
-        table->capacity = capacity;
-    }
-    table->slots[table->count++] = next;
-    return 0;
-}
-
-/* Appends the slots of one descent, in ascending order of value. */
-static int
-append_descent(const curve *c, descent walk, double sample_size, slot_table *table)
-{
-    size_t first = table->count;
-    double height = walk.length > 0 ? height_at(c, walk.start) : 0;
-    while (walk.length > 0 && mass_ahead(&walk, height) > NEGLIGIBLE) {
-        slot next = { walk.start, 1, height, height, height };
-        const double width = height * sample_size < 1 ? panel_width(c, &walk, REACH) : 1;
-        double last = walk.start;
-        if (width >= 4) {
-            last += walk.step * (width - 1);
-            next.first = fmin(walk.start, last);
-            next.width = width;
-            next.mass = panel_sum(c, &walk, width, &next.lowest);
-            next.lowest = height_at(c, last);
-        }
-        if (append(table, next) != 0) {
-            return -1;
-        }
-        height = next.lowest * step_ratio(c, last, walk.step);
-        advance(&walk, next.width);
-    }
-    for (size_t end = table->count; walk.step < 0 && first + 1 < end; first++, end--) {
-        const slot swapped = table->slots[first];
-        table->slots[first] = table->slots[end - 1];
-        table->slots[end - 1] = swapped;
-    }
-    return 0;
-}
-
-static int
-build_table(const curve *c, double sample_size, double ceiling, slot_table *table)
-{
-    descent pieces[2];
-    split_at_turn(c, 1, ceiling, pieces);
-    table->count = 0;
-    for (int i = 0; i < 2; i++) {
-        if (append_descent(c, pieces[i], fmin(sample_size, MOST_SINGLE_SLOTS), table) != 0) {
-            return -1;
-        }
-    }
-    double missing = 1, left = 0;
-    for (size_t i = 0; i < table->count; i++) {
-        missing -= table->slots[i].mass;
-    }
-    /* Anything less is the error of the panels, not a tail. */
-    if (missing > 1e-6 && append(table, (slot) { ceiling, 1, missing, 0, 0 }) != 0) {
-        return -1;
-    }
-    for (size_t i = table->count; i-- > 0;) {
-        left += table->slots[i].mass;
-        table->slots[i].mass /= left;
-    }
-    return 0;
-}
+    curve c;
+    slot_plan plan;
+    slot_table head, rest;
+    int has_rest;
+    bitgen_t *random;
+} sampler;
 
 static int
 ascending(const void *left, const void *right)
@@ -133,39 +57,89 @@ draw_within(const curve *c, const slot *panel, bitgen_t *random)
     }
 }
 
-/* Returns the number of bins filled. */
-static int64_t
-draw_histogram(const curve *c, const slot_table *table, int64_t size, bitgen_t *random,
-    double *values, double *weights)
+/* Sets `drawn` in the slots that get any of the sample. Returns one past the last of them. */
+static size_t
+share_out(slot_table *table, int64_t size, bitgen_t *random)
 {
-    binomial_t scratch = { 0 };
-    int64_t bins = 1;
-    values[0] = weights[0] = 0;
-    for (size_t i = 0; i < table->count && size > 0; i++) {
-        const slot *next = &table->slots[i];
-        const int64_t share
-            = next->mass < 1 ? random_binomial(random, next->mass, size, &scratch) : size;
-        size -= share;
-        if (share > 0 && next->width == 1) {
-            values[bins] = next->first;
-            weights[bins++] = (double) share;
-            continue;
+    slot *slots = table->slots;
+    size_t end = 0;
+    if ((size_t) size > VALUES_PER_BINOMIAL * table->count) {
+        binomial_t scratch = { 0 };
+        for (; end < table->count && size > 0; end++) {
+            const double share = slots[end].share;
+            slots[end].drawn = share < 1 ? random_binomial(random, share, size, &scratch) : size;
+            size -= slots[end].drawn;
         }
-        double *drawn = values + bins;
-        for (int64_t j = 0; j < share; j++) {
-            drawn[j] = draw_within(c, next, random);
-        }
-        sort_values(share, drawn);
-        for (int64_t j = 0; j < share; j++) {
-            if (j > 0 && drawn[j] == values[bins - 1]) {
-                weights[bins - 1] += 1;
-            } else {
-                values[bins] = drawn[j];
-                weights[bins++] = 1;
-            }
+        return end;
+    }
+    const double count = (double) table->count;
+    for (int64_t i = 0; i < size; i++) {
+        const double place = count * next_double(random);
+        const size_t column = (size_t) (int64_t) place;
+        const size_t moved = -(size_t) (place - (double) (int64_t) place >= slots[column].keep);
+        const size_t chosen = column ^ ((column ^ slots[column].alias) & moved); /* no branch */
+        slots[chosen].drawn++;
+        end = chosen >= end ? chosen + 1 : end;
+    }
+    return end;
+}
+
+/* Appends the bins of a panel's share. Returns the new number of bins. */
+static int64_t
+fill_panel(sampler *s, const slot *panel, int64_t share, int64_t bins, double *values, double *weights)
+{
+    double *drawn = values + bins;
+    for (int64_t j = 0; j < share; j++) {
+        drawn[j] = draw_within(&s->c, panel, s->random);
+    }
+    sort_values(share, drawn);
+    for (int64_t j = 0; j < share; j++) {
+        if (j > 0 && drawn[j] == values[bins - 1]) {
+            weights[bins - 1] += 1;
+        } else {
+            values[bins] = drawn[j];
+            weights[bins++] = 1;
         }
     }
     return bins;
+}
+
+/* Appends the bins of `size` draws from a table. Returns the new number of bins, or -1. */
+static int64_t
+fill(sampler *s, slot_table *table, int64_t size, int64_t bins, double *values, double *weights)
+{
+    const size_t end = share_out(table, size, s->random);
+    for (size_t i = 0; i < end; i++) {
+        slot *next = &table->slots[i];
+        const int64_t share = next->drawn;
+        next->drawn = 0;
+        if (next->width == 1) { /* an empty bin is written over, which saves a branch */
+            values[bins] = next->first;
+            weights[bins] = (double) share;
+            bins += share > 0;
+        } else if (next->width > 0) {
+            bins = share ? fill_panel(s, next, share, bins, values, weights) : bins;
+        } else {
+            if (!s->has_rest && izid_tabulate_rest(&s->c, &s->plan, table, &s->rest) != 0) {
+                return -1;
+            }
+            s->has_rest = 1;
+            return fill(s, &s->rest, share, bins, values, weights); /* which has no rest itself */
+        }
+    }
+    return bins;
+}
+
+/* A table that serves many samples can afford more slots. */
+static slot_plan
+plan_for(double size, double samples, double ceiling)
+{
+    const double expected = size > LARGE_SAMPLE ? 1 : 0.05 + 0.4 / samples;
+    return (slot_plan) {
+        .dense = expected / lesser(size, MOST_SINGLE_SLOTS),
+        .rare = 0.05 / (size * samples),
+        .ceiling = ceiling,
+    };
 }
 
 int64_t
@@ -173,22 +147,29 @@ izid_draw_histograms(const izid_terms *terms, const double *log_scale, const int
     const int64_t *sizes, int64_t first, int64_t last, double ceiling, int64_t capacity,
     void *bit_generator, int64_t *lengths, double *values, double *weights)
 {
-    slot_table table = { 0 };
-    curve c = { 0 };
+    sampler s = { .random = bit_generator };
     int64_t j = first, filled = 0, tabled = -1;
     for (; j < last && filled + sizes[j] < capacity; j++) {
         if (sizes[j] > 0 && owners[j] != tabled) {
-            tabled = owners[j];
-            c = load_curve(terms, log_scale, tabled);
-            if (build_table(&c, (double) sizes[j], ceiling, &table) != 0) {
+            int64_t end = j;
+            for (tabled = owners[j]; end < last && owners[end] == tabled; end++) { }
+            s.c = load_curve(terms, log_scale, tabled);
+            s.plan = plan_for((double) sizes[j], (double) (end - j), ceiling);
+            s.has_rest = 0;
+            if (izid_tabulate(&s.c, &s.plan, &s.head) != 0) {
                 j = -1;
                 break;
             }
         }
-        lengths[j]
-            = draw_histogram(&c, &table, sizes[j], bit_generator, values + filled, weights + filled);
+        values[filled] = weights[filled] = 0;
+        lengths[j] = fill(&s, &s.head, sizes[j], 1, values + filled, weights + filled);
+        if (lengths[j] < 0) {
+            j = -1;
+            break;
+        }
         filled += lengths[j];
     }
-    free(table.slots);
+    free(s.head.slots);
+    free(s.rest.slots);
     return j;
 }

@@ -27,7 +27,7 @@ descent_sum(const curve *c, descent walk, double reach)
         if (width >= RUN / 2) {
             sum += panel_sum(c, &walk, width, &height);
         } else {
-            width = fmin(RUN, walk.length);
+            width = lesser(RUN, walk.length);
             height = height_at(c, walk.start);
             sum += height;
             sum += run_sum(c, walk.start, walk.step, (int) width - 1, &height);

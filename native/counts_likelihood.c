@@ -1,4 +1,6 @@
 /* Log terms and their weighted sums: the inner loop of every fit. */
+#include <stddef.h>
+
 #include "counts_term.h"
 
 #define BLOCK 64
@@ -20,31 +22,39 @@ load_block(const double *source, int64_t available, double padding, double *bloc
 }
 
 IZID_INLINE void
-log_term_loop(enum term_form form, term f, int64_t count, const double *values, double *logs)
+term_loop(enum term_form form, term f, const double *log_scale, int64_t count, const double *values,
+    double *out)
 {
-    double k[BLOCK], block_logs[BLOCK];
+    const double shift = f.fixed.value - (log_scale ? *log_scale : 0);
+    double k[BLOCK], block[BLOCK];
     for (int64_t done = 0; done < count; done += BLOCK) {
         const int padded = load_block(values + done, count - done, 1, k);
         IZID_VECTOR_LOOP
         for (int i = 0; i < padded; i++) {
-            block_logs[i] = term_at(&f, form, k[i]).value + f.fixed.value;
+            block[i] = term_at(&f, form, k[i]).value + shift;
+        }
+        const int exponentiated = log_scale ? padded : 0;
+        for (int i = 0; i < exponentiated; i++) {
+            /* Vector exp is slow to underflow. */
+            const double height = exp(block[i] < -708 ? 0 : block[i]);
+            block[i] = block[i] < -708 ? 0 : height;
         }
         for (int i = 0; i < padded && done + i < count; i++) {
-            logs[done + i] = block_logs[i];
+            out[done + i] = block[i];
         }
     }
 }
 
 IZID_VECTOR_CLONES static void
-log_term_vectorised(const term *f, int64_t count, const double *values, double *logs)
+term_vectorised(const term *f, const double *log_scale, int64_t count, const double *values, double *out)
 {
-    FOR_FORM(f->form, log_term_loop, *f, count, values, logs);
+    FOR_FORM(f->form, term_loop, *f, log_scale, count, values, out);
 }
 
 void
-izid_log_term_at(const term *f, int64_t count, const double *values, double *logs)
+izid_term_at(const term *f, const double *log_scale, int64_t count, const double *values, double *out)
 {
-    log_term_vectorised(f, count, values, logs);
+    term_vectorised(f, log_scale, count, values, out);
 }
 
 /* Adds weight * jet to the ten sums that are `stride` apart. */
@@ -196,6 +206,6 @@ izid_log_terms(const izid_terms *terms, const int64_t *starts, const double *val
     for (int64_t i = 0; i < terms->count; i++) {
         const term f = load_term(terms, i);
         const int64_t first = starts[i] + 1;
-        izid_log_term_at(&f, starts[i + 1] - first, values + first, logs + first);
+        izid_term_at(&f, NULL, starts[i + 1] - first, values + first, logs + first);
     }
 }

@@ -22,6 +22,19 @@ typedef struct {
     double start, length, step;
 } descent;
 
+/* fmin and fmax without the library call. A NaN in `other` is ignored. */
+IZID_INLINE double
+lesser(double value, double other)
+{
+    return other < value ? other : value;
+}
+
+IZID_INLINE double
+greater(double value, double other)
+{
+    return other > value ? other : value;
+}
+
 static inline curve
 load_curve(const izid_terms *terms, const double *log_scale, int64_t index)
 {
@@ -70,10 +83,7 @@ step_ratio(const curve *c, double k, double step)
 static inline void
 heights_at(const curve *c, int64_t count, const double *values, double *heights)
 {
-    izid_log_term_at(&c->f, count, values, heights);
-    for (int64_t i = 0; i < count; i++) {
-        heights[i] = exp(heights[i] - c->log_scale);
-    }
+    izid_term_at(&c->f, &c->log_scale, count, values, heights);
 }
 
 static inline double
@@ -96,8 +106,8 @@ descent_over(const curve *c, double low, double high)
 static inline void
 split_at_turn(const curve *c, double low, double high, descent pieces[2])
 {
-    high = c->f.form == BOUNDED ? fmin(high, c->f.m) : high;
-    const double turn = fmin(high, fmax(low - 1, ceil(-c->rise / c->slope)));
+    high = c->f.form == BOUNDED ? lesser(high, c->f.m) : high;
+    const double turn = lesser(high, greater(low - 1, ceil(-c->rise / c->slope)));
     pieces[0] = descent_over(c, low, turn);
     pieces[1] = descent_over(c, turn + 1, high);
     pieces[1].length = high - turn;
@@ -111,12 +121,12 @@ panel_width(const curve *c, const descent *walk, double reach)
     const double k = walk->start, above = numerator(c, k), below = denominator(c, k);
     double width = walk->step > 0 ? k : k / 2;
     if (c->f.form == BOUNDED) {
-        width = fmin(width, (c->f.m - k) / (walk->step > 0 ? 2 : 1));
+        width = lesser(width, (c->f.m - k) / (walk->step > 0 ? 2 : 1));
     }
-    width = fmin(width, 2 * fmin(above, below) / fabs(c->rise + c->slope * k));
-    width = fmin(width, 1.5 * sqrt(above / fabs(c->slope)));
+    width = lesser(width, 2 * lesser(above, below) / fabs(c->rise + c->slope * k));
+    width = lesser(width, 1.5 * sqrt(above / fabs(c->slope)));
     /* Past 2^53 a step of 1 goes nowhere. */
-    return fmin(walk->length, floor(fmax(reach * width, k * 1e-14)));
+    return lesser(walk->length, floor(greater(reach * width, k * 1e-14)));
 }
 
 /* Sums f over the next `width` >= 4 values by the Gauss rule for equally spaced points, which is
@@ -149,7 +159,7 @@ advance(descent *walk, double count)
 static inline double
 mass_ahead(const descent *walk, double height)
 {
-    return height * fmin(walk->length, 1e3 * walk->start);
+    return height * lesser(walk->length, 1e3 * walk->start);
 }
 
 #endif

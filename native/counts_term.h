@@ -187,7 +187,8 @@ term_at(const term *f, enum term_form form, double k)
         : (form) == BOUNDED ? loop(BOUNDED, __VA_ARGS__)                                           \
                             : loop(UNBOUNDED, __VA_ARGS__))
 
-/* log f at `count` values. */
-void izid_log_term_at(const term *f, int64_t count, const double *values, double *logs);
+/* f / exp(*log_scale) at `count` values or, if `log_scale` is NULL, log f. */
+void izid_term_at(
+    const term *f, const double *log_scale, int64_t count, const double *values, double *out);
 
 #endif

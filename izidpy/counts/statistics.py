@@ -24,10 +24,9 @@ class Corners(NamedTuple):
     """The corners of z in ascending pairs. `first` is each sample's first pair."""
 
     first: Indices
-    u_before: Floats
     z_before: Floats
-    u_after: Floats
     z_after: Floats
+    places: Callable[[], tuple[Floats, Floats]]  # their u, which only some statistics need
 
 
 def _running(steps: Floats, first: Indices, lengths: Indices) -> Floats:
@@ -40,15 +39,18 @@ def _running(steps: Floats, first: Indices, lengths: Indices) -> Floats:
 def corners(laws: Laws, samples: Histograms) -> Corners:
     first = samples.starts[:-1]
     mass, gap = laws.masses(samples.starts, samples.values, _REACH)
-    gap += mass
-    # A law that failed must not spoil the sums of those after it.
-    u_after = _running(np.fmin(gap, 1, out=gap), first, samples.lengths)
+    # Capped, so that a law that failed cannot spoil the running sums of those after it.
+    steps = np.fmin(np.add(gap, mass, out=gap), 1, out=gap)
     if samples.exposure is not None:
-        observed = samples.starts[1:] - 1
-        return _spread(u_after[observed], mass[observed], samples.size)
+        return _spread(np.add.reduceat(steps, first), mass[samples.starts[1:] - 1], samples.size)
     share = samples.weights / samples.size
-    z_after = _running(share, first, samples.lengths) - u_after
-    return Corners(first, u_after - mass, z_after - share + mass, u_after, z_after)
+    z_after = _running(share - steps, first, samples.lengths)
+
+    def places() -> tuple[Floats, Floats]:
+        u_after = _running(steps, first, samples.lengths)
+        return u_after - mass, u_after
+
+    return Corners(first, z_after - share + mass, z_after, places)
 
 
 def _spread(upper: Floats, mass: Floats, size: int) -> Corners:
@@ -62,18 +64,19 @@ def _spread(upper: Floats, mass: Floats, size: int) -> Corners:
     z = -u
     z[:, 1:] += (slope[:, :-1] * np.diff(u)).cumsum(axis=1)
     u, z = u.ravel(), z.ravel()
-    return Corners(np.arange(len(order)) * size, u[::2], z[::2], u[1::2], z[1::2])
+    return Corners(np.arange(len(order)) * size, z[::2], z[1::2], lambda: (u[::2], u[1::2]))
 
 
 def kolmogorov_smirnov(laws: Laws, samples: Histograms) -> Floats:
     """The greatest |z|."""
-    first, _, z_before, _, z_after = corners(laws, samples)
+    first, z_before, z_after, _ = corners(laws, samples)
     return np.maximum.reduceat(np.maximum(np.abs(z_before), np.abs(z_after)), first)
 
 
 def anderson_darling(laws: Laws, samples: Histograms) -> Floats:
     """N times the integral of z² / (u(1 - u))."""
-    first, u_before, z_before, u_after, z_after = corners(laws, samples)
+    first, z_before, z_after, places = corners(laws, samples)
+    u_before, u_after = places()
     last = np.append(first[1:], u_after.size) - 1
     u_next, z_next = np.roll(u_before, -1), np.roll(z_before, -1)
     u_next[last], z_next[last] = 1, 0
