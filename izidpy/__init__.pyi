@@ -1,4 +1,4 @@
-from . import datasets, io
+from . import datasets, io, plot
 from .binary.baselines import BlockHistogram, block_r2
 from .binary.compare import compare_representations
 from .binary.comparison import Comparison
@@ -31,6 +31,7 @@ from .izid.mle import (
 )
 from .izid.row import MleRow
 from .izid.sampling import sample_h, sample_zi
+from .report.write import write_report
 
 __version__: str
 __all__ = [
@@ -71,10 +72,12 @@ __all__ = [
     "model_lrt",
     "nb_mle",
     "nb_zihmle",
+    "plot",
     "poisson_mle",
     "poisson_zihmle",
     "read_counts",
     "sample_h",
     "sample_zi",
+    "write_report",
     "zero_inflation_test",
 ]

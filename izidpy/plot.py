@@ -1,0 +1,24 @@
+"""Plots of results, on matplotlib. Each function takes `ax=` and returns the Axes."""
+
+from izidpy.report.plots.deficits import block_r2, frailty, r2_curve, reconstruction
+from izidpy.report.plots.fits import cdf, rootogram
+from izidpy.report.plots.items import joint_histogram, loadings
+from izidpy.report.plots.network import network
+from izidpy.report.plots.null import null_distribution
+from izidpy.report.plots.overview import overview
+from izidpy.report.plots.two_way import two_way
+
+__all__ = [
+    "block_r2",
+    "cdf",
+    "frailty",
+    "joint_histogram",
+    "loadings",
+    "network",
+    "null_distribution",
+    "overview",
+    "r2_curve",
+    "reconstruction",
+    "rootogram",
+    "two_way",
+]

@@ -1,0 +1,55 @@
+"""The parts of a report. Every text in them is plain, and is escaped when the page is made."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`draw` is called with `ax=`. The size is in inches; 11 fill the width of the page."""
+
+    draw: Callable[..., "Axes"]
+    description: str
+    size: tuple[float, float] = (5.4, 3.7)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table to sort and search. `formats` has "g" (four digits) or "f" (two decimals) for
+    columns of floats; the default is "g". `fits` is what to show of a row that is picked."""
+
+    frame: pd.DataFrame
+    formats: Mapping[str, str] = field(default_factory=dict)
+    fits: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    text: Sequence[str] = ()
+    tally: Sequence[tuple[str, int, float]] = ()  # a name, a count and its share
+    pictures: Sequence[Picture] = ()
+    table: Table | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    sections: list[Section]
+    settings: dict[str, str]
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def call(name: str, *data: str, **arguments: object) -> str:
+    """A call as it would be typed in Python."""
+    typed = [*data, *(f"{key}={value!r}" for key, value in arguments.items())]
+    return f"izidpy.{name}({', '.join(typed)})"

@@ -1,0 +1,143 @@
+"""The report of a Pólya tree or forest."""
+
+import math
+from collections.abc import Hashable, Sequence
+from functools import partial
+from itertools import combinations, islice
+
+import numpy as np
+import pandas as pd
+
+from izidpy.errors import InputError
+from izidpy.factors import PolyaForest, PolyaTree
+from izidpy.report.page import Page, Picture, Section, Table, call, counted
+from izidpy.report.plots.canvas import MOST_NAMES, check_fitted
+from izidpy.report.plots.network import network
+from izidpy.report.plots.two_way import check_same_table, two_way
+
+_MOST_CELLS = 100_000  # of a table on the page
+_MOST_REGIONS = 1000
+_MOST_PAIRS = 3
+_LABELS_LISTED = 30
+
+
+def factors_page(forest: PolyaForest | None, tree: PolyaTree | None) -> Page:
+    models = [each for each in (forest, tree) if each is not None]
+    for each in models:
+        check_fitted(each, f"The {type(each).__name__}", PolyaForest, PolyaTree)
+    check_same_table(models[0], models[-1])
+    model, cells = models[0], models[0].observed()
+    sections = [Section("Summary", _summary(model, tree, cells)), *_two_way(model, tree)]
+    if tree is not None:
+        sections += [*_network(tree), _regions(tree)]
+    most = _MOST_CELLS // cells.shape[1]
+    text = "The observed combinations, with their counts and estimated probabilities."
+    if len(cells) > most:
+        text += f" These are the {most:,} most frequent of {len(cells):,}."
+    listed = cells.head(most).astype(dict.fromkeys(cells.columns[:-2], object))
+    sections.append(Section("Cells", [text], table=Table(listed)))
+
+    settings = {"Seed": ", ".join(dict.fromkeys(str(each.seed_) for each in models))}
+    for each in models:
+        arguments = each.get_params() | {"random_state": each.seed_}
+        arguments.pop("workers", None)
+        if not isinstance(arguments.pop("categories"), str):
+            settings["Categories"] = "Given by the caller"
+        if arguments.get("method") == "charged":
+            arguments = {name: arguments[name] for name in ("method", "estimate", "random_state")}
+        settings["Tree" if each is tree else "Forest"] = call(type(each).__name__, **arguments)
+    return Page("Joint distribution of factors", sections, settings)
+
+
+def _summary(
+    model: PolyaForest | PolyaTree, tree: PolyaTree | None, cells: pd.DataFrame
+) -> list[str]:
+    sizes = [len(each) for each in model.categories_]
+    factors = ", ".join(
+        f"{name} ({counted(size, 'category', 'categories')})"
+        for name, size in zip(model.variables_, sizes, strict=True)
+    )
+    size = math.prod(sizes)
+    in_all = f"{size:,}" if size < 10**15 else f"about 10^{math.log10(size):.0f}"
+    seen = f"{len(cells):,} of the {in_all} possible combinations occur in the data."
+    if len(cells) < size:
+        unseen = max(0, 1 - cells.iloc[:, -1].sum())
+        seen += (
+            f" The estimated chance that a new observation is one of the others is {unseen:.3g}, "
+            "where raw frequencies would say 0."
+        )
+    method = (
+        "The estimate comes from an optional Pólya tree, which cuts the table into regions whose "
+        "cells share their evidence."
+        if model is tree
+        else "The estimate is an average of Pólya trees. Each cuts the table into regions whose "
+        "cells share their evidence."
+    )
+    if tree is not None:
+        whose = "Its most probable partition" if model is tree else "A single tree, shown below,"
+        method += f" {whose} has {counted(tree.n_regions_, 'region')}."
+    return [f"{counted(model.n_observations_, 'observation')} of: {factors}.", seen, method]
+
+
+def _two_way(model: PolyaForest | PolyaTree, tree: PolyaTree | None) -> list[Section]:
+    sizes = dict(zip(model.variables_, map(len, model.categories_), strict=True))
+    pairs = list(islice(combinations(sizes, 2), _MOST_PAIRS))
+    views = ["probability", "ratio"] if len(pairs) == 1 else ["ratio"]
+    pictures = [
+        Picture(
+            partial(two_way, model, rows, columns, show=show, tree=tree),
+            f"{rows} against {columns}",
+            (_inches(sizes[columns]) + 1.3, _inches(sizes[rows])),
+        )
+        for rows, columns in pairs
+        for show in views
+    ]
+    text = (
+        "Red marks combinations that are more probable than if the two factors were independent, "
+        "and blue those that are less so."
+    )
+    if len(pairs) == 1:
+        text = f"The first table is the estimate. In the second, r{text[1:]}"
+    elif len(sizes) > 3:
+        text += f" These are the first {len(pairs)} of {math.comb(len(sizes), 2):,} pairs."
+    if tree is not None:
+        text += " Categories that share regions lie side by side."
+    return [Section("Two-way tables", [text], pictures=pictures)] if pairs else []
+
+
+def _inches(categories: int) -> float:
+    return float(np.clip(2.5 + 0.12 * min(categories, MOST_NAMES), 4, 9.5))
+
+
+def _network(tree: PolyaTree) -> list[Section]:
+    text = (
+        "Each of the commonest categories is linked to those that share most regions with it. Two "
+        "categories of one factor share many regions when they go with the other factors alike."
+    )
+    picture = Picture(partial(network, tree), "Network of categories", (8, 8))
+    return [Section("Network", [text], pictures=[picture])] if tree.n_regions_ > 1 else []
+
+
+def _regions(tree: PolyaTree) -> Section:
+    try:
+        regions = tree.regions_
+    except InputError as error:  # too many to list
+        return Section("Regions", [str(error)])
+    most = min(_MOST_REGIONS, _MOST_CELLS // (_LABELS_LISTED * len(tree.variables_)) + 1)
+    listed = regions.head(most).copy()
+    for name in tree.variables_:
+        margin = tree.marginal([name])
+        order = dict(zip(margin.index, -margin.to_numpy(), strict=True))
+        listed[name] = [_listing(labels, order) for labels in listed[name]]
+    text = "A region holds every combination of the categories in its row, listed commonest first."
+    if len(regions) > most:
+        text += f" These are the {most:,} fullest of {len(regions):,}."
+    return Section("Regions", [text], table=Table(listed))
+
+
+def _listing(labels: Sequence[Hashable], order: dict[Hashable, float]) -> str:
+    if len(labels) == len(order) > 1:
+        return f"(all {len(labels):,})"
+    text = "; ".join(map(str, sorted(labels, key=order.__getitem__)[:_LABELS_LISTED]))
+    more = len(labels) - _LABELS_LISTED
+    return f"{text}; and {more:,} more" if more > 0 else text

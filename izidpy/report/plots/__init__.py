@@ -1,0 +1,1 @@
+"""The plots. `izidpy.plot` gathers the public ones."""

@@ -1,0 +1,185 @@
+"""Binary deficits as a whole: the frailty index, and how much a few components hold."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from numpy.typing import ArrayLike
+
+from izidpy.counts.validation import as_choice, as_numbers, as_vector
+from izidpy.errors import InputError
+from izidpy.report.plots.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    RED,
+    SERIES,
+    axes_for,
+    check_fitted,
+    check_type,
+    finish,
+    legend,
+    number,
+)
+
+if TYPE_CHECKING:
+    from izidpy import BinaryPCA, BlockHistogram, Comparison
+
+METHODS = {
+    "frailty_index": "Frailty index",
+    "pca": "Binary PCA",
+    "logistic_pca": "Logistic PCA",
+    "logistic_svd": "Logistic SVD",
+}
+_MEASURES = {
+    "youden": "Youden’s index (higher is better)",
+    "deviance": "Deviance a cell (lower is better)",
+}
+_R2_LEVELS = [0.2, 0.6, 0.8, 0.9, 0.95, 0.99]
+_MOST_BARS = 60
+
+
+def frailty(index: ArrayLike, *, ax: Axes | None = None) -> Axes:
+    """A histogram of the frailty index.
+
+    Parameters
+    ----------
+    index : Series or array
+        As `frailty_index` returns it. People without an index are left out.
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> from izidpy import frailty_index, plot
+    >>> plot.frailty(frailty_index([[1, 1, 0], [1, 0, 0], [0, None, None]])).get_title()
+    '2 people, and 1 without an index'
+    """
+    everyone = as_numbers(*as_vector(index, "index"), "frailty indices").astype(float)
+    values = everyone[~np.isnan(everyone)]
+    if ((values < 0) | (values > 1)).any():
+        raise InputError("index has values outside 0 to 1. Pass the result of frailty_index.")
+    # The index moves in steps of one item, and bars that cut across the steps would form a comb.
+    distinct, counts = np.unique(values.round(9), return_counts=True)
+    commonest = np.union1d([0], distinct[np.argsort(-counts)[:10]])
+    step = float(np.diff(commonest).min(initial=0.05 if commonest.size == 1 else 1))
+    highest = values.max(initial=0)
+    width = step * max(1, np.ceil(highest / step / _MOST_BARS))
+    edges = width * np.arange(int((highest + step / 2) / width) + 2) - step / 2
+    ax = axes_for(ax)
+    ax.stairs(np.histogram(values, edges)[0], edges, fill=True, fc=PALE, ec=BLUE, linewidth=0.8)
+    title = f"{values.size:,} people"
+    if values.size < everyone.size:
+        title += f", and {everyone.size - values.size:,} without an index"
+    return finish(ax, title, "Frailty index", "People")
+
+
+def reconstruction(
+    comparison: "Comparison", measure: str = "youden", *, ax: Axes | None = None
+) -> Axes:
+    """How well each method reconstructs held-out deficits, by its number of components.
+
+    The bars are one standard error. The frailty index has one dimension, so it is a level line.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        From `compare_representations`.
+    measure : {"youden", "deviance"}
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from izidpy import compare_representations, plot
+    >>> rng = np.random.default_rng(1)
+    >>> X = rng.random((200, 8)) < rng.beta(1, 2, size=(200, 1))
+    >>> plot.reconstruction(compare_representations(X, 2, rng=0)).get_title()
+    'Held-out rows'
+    """
+    from izidpy import Comparison
+
+    check_type(comparison, "comparison", Comparison)
+    measure = as_choice(measure, "measure", _MEASURES)
+    ax = axes_for(ax)
+    methods = comparison.summary.groupby("method", sort=False)
+    for (method, rows), colour, marker in zip(methods, (INK, *SERIES), "Dos^v", strict=False):
+        means, errors = rows[measure], rows[f"{measure}_se"]
+        name = METHODS[str(method)]
+        ax.errorbar(rows["k"], means, errors, color=colour, marker=marker, markersize=4, label=name)
+        if len(rows) == 1 < comparison.summary["k"].max():
+            ax.axhline(means.iloc[0], color=colour, linewidth=0.8, linestyle="--")
+    if measure == "deviance":
+        ax.axhline(comparison.null_deviance, color=GREY, linestyle=":", label="Prevalence alone")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    legend(ax)
+    return finish(ax, f"Held-out {comparison.holdout}", "Components", _MEASURES[measure])
+
+
+def r2_curve(pca: "BinaryPCA", *, ax: Axes | None = None) -> Axes:
+    """The R² of the joint histogram by number of components, beside that of independent items.
+
+    Parameters
+    ----------
+    pca : BinaryPCA
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> from izidpy import BinaryPCA, plot
+    >>> ax = plot.r2_curve(BinaryPCA(2).fit([[1, 1, 0], [1, 0, 0], [0, 1, 1], [1, 1, 1]]))
+    >>> [line.get_label() for line in ax.lines]
+    ['This table', 'Independent items']
+    """
+    from izidpy import BinaryPCA
+
+    check_fitted(pca, "pca", BinaryPCA)
+    ax = axes_for(ax)
+    k = np.arange(1, len(pca.r2_) + 1)
+    ax.plot(k, pca.r2_, "o-", color=BLUE, markersize=4, label="This table")
+    ax.plot(k, pca.independence_r2_, "s--", color=GREY, markersize=4, label="Independent items")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    legend(ax)
+    return finish(ax, "", "Components", "R² of the joint histogram")
+
+
+def block_r2(mark: "BinaryPCA | BlockHistogram | None" = None, *, ax: Axes | None = None) -> Axes:
+    """The R² of PC1 for a uniform block, over its number of items and its ratio b/a.
+
+    Parameters
+    ----------
+    mark : BinaryPCA or BlockHistogram, optional
+        Mark this block, or the block with this table's median entries.
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> from izidpy import BlockHistogram, plot
+    >>> ax = plot.block_r2(BlockHistogram(a=0.2, b=0.044, n_items=55))
+    >>> ax.get_legend().get_texts()[0].get_text()
+    '55 items, b/a = 0.22: R² = 0.835'
+    """
+    from izidpy.binary import baselines
+
+    if mark is not None and not isinstance(mark, baselines.BlockHistogram):
+        from izidpy import BinaryPCA
+
+        check_fitted(mark, "mark", BinaryPCA, baselines.BlockHistogram)
+        mark = mark.block_
+    ax = axes_for(ax)
+    marked = mark.n_items if mark else 2
+    items = np.geomspace(min(2, marked), max(1000, 2 * marked), 80)
+    ratios = np.linspace(0, 1, 100) ** 2
+    surface = baselines.block_r2(ratios[:, None], items)
+    ax.set_xscale("log")
+    ax.contourf(items, ratios, surface, [0, *_R2_LEVELS, 1.001], cmap="Blues", vmax=1.7)
+    lines = ax.contour(items, ratios, surface, _R2_LEVELS, colors=INK, linewidths=0.6)
+    ax.clabel(lines, fmt="%g", fontsize="small")
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    if mark is not None:
+        text = f"{mark.n_items:,} items, b/a = {mark.ratio:.2g}: R² = {mark.r2:.3f}"
+        ax.plot(mark.n_items, mark.ratio, "o", color=RED, mec="white", clip_on=False, label=text)
+        legend(ax)
+    ylabel = "Joint frequency over prevalence, b/a"
+    return finish(ax, "R² of PC1 for a uniform block", "Number of items", ylabel, boxed=True)

@@ -1,0 +1,112 @@
+"""One sample beside its fitted models, whichever result holds them, and its counts in bins."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from izidpy.counts.arrays import Floats
+from izidpy.counts.fit import Fit
+from izidpy.counts.goodness import GoodnessOfFit
+from izidpy.counts.identification import Identification
+from izidpy.counts.ratio import LikelihoodRatio
+from izidpy.errors import InputError
+from izidpy.report.plots.canvas import check_type
+
+Fitted = Fit | GoodnessOfFit | LikelihoodRatio | Identification | Sequence[Fit]
+
+# Positive counts within this factor of each other get all the bins, and those below them just one.
+_NARROW = 10
+
+
+class Curve(NamedTuple):
+    model: str
+    cdf: Callable[[ArrayLike], Floats]
+
+
+class Sample(NamedTuple):
+    """The distinct counts that occur, in rising order, and how often each does."""
+
+    values: NDArray[np.int64]
+    frequencies: NDArray[np.int64]
+    curves: list[Curve]
+
+    def at_most(self, k: ArrayLike) -> NDArray[np.int64]:
+        running = np.concatenate([[0], self.frequencies.cumsum()])
+        return running[np.searchsorted(self.values, k, side="right")]
+
+
+class Bins(NamedTuple):
+    """Bin i holds the counts from `starts[i]` up to the next start. The last has no end."""
+
+    starts: NDArray[np.int64]
+    observed: NDArray[np.int64]
+    expected: Floats
+
+
+def sample_of(
+    result: Fitted, feature: Hashable | None, models: str | Sequence[str] | None
+) -> Sample:
+    if isinstance(result, Identification):
+        return _feature_sample(result, feature, models)
+    if feature is not None or models is not None:
+        raise InputError("feature and model apply only to the result of identify. Leave them out.")
+    if isinstance(result, GoodnessOfFit):
+        fits = [result.fit]
+    elif isinstance(result, LikelihoodRatio):
+        fits = [result.null, result.alternative]
+    else:
+        fits = list(result) if isinstance(result, list | tuple) and result else [result]  # type: ignore[list-item]
+    for each in fits:
+        check_type(each, "result", Fit, GoodnessOfFit, LikelihoodRatio, Identification)
+        check_type(each, "Each result in a list", Fit)
+        if not np.array_equal(each.counts, fits[0].counts):
+            raise InputError("The fits are of different samples. Plot each on its own axes.")
+    values, frequencies = np.unique(fits[0].counts, return_counts=True)
+    return Sample(values, frequencies, [Curve(each.model, each.expected_cdf) for each in fits])
+
+
+def _feature_sample(
+    result: Identification, feature: Hashable | None, models: str | Sequence[str] | None
+) -> Sample:
+    if feature is None:
+        if len(result.best) > 1:
+            first = result.best["feature"].head(1).tolist()[0]
+            raise InputError(f"Say which feature to plot, such as feature={first!r}.")
+        feature = result.best["feature"].iloc[0]
+    observed = result.observed(feature)
+    observed = observed[observed > 0]
+    listed = [models or None] if not models or isinstance(models, str) else models
+    names = [result.distribution(feature, each).model for each in listed]  # type: ignore[arg-type]
+    curves = [Curve(name, partial(result.expected_cdf, feature, model=name)) for name in names]
+    return Sample(observed.index.to_numpy(), observed.to_numpy(), curves)
+
+
+def bin_starts(values: NDArray[np.int64], most: int) -> NDArray[np.int64]:
+    """Zero has a bin of its own. The rest widen with the count, once single counts do not fit."""
+    high = int(values[-1])
+    if high + 2 <= most:
+        return np.arange(high + 2)
+    low = int(values[values > 0][0])
+    if high > _NARROW * low:
+        low = 1
+    starts, left = [0, 1] if low == 1 else [0, 1, low], most - 2 - (low > 1)
+    width = 1
+    while starts[-1] <= high:
+        growth = ((high + 1) / starts[-1]) ** (1 / left) - 1
+        # Never narrower than the bin before, or the fitted curve would zigzag.
+        width = max(width, round(starts[-1] * growth))
+        starts.append(starts[-1] + width if left > 1 else max(high + 1, starts[-1] + width))
+        left -= 1
+    return np.array(starts)
+
+
+def binned(sample: Sample, most: int) -> Bins:
+    """The sample and its first model, in at most so many bins."""
+    starts, size = bin_starts(sample.values, most), sample.frequencies.sum()
+    ends = starts[1:] - 1
+    observed = np.diff(sample.at_most(ends), prepend=0, append=size)
+    expected = size * np.diff(sample.curves[0].cdf(ends), prepend=0, append=1)
+    return Bins(starts, observed, np.maximum(expected, 0))

@@ -1,0 +1,166 @@
+"""The joint distribution of two factors, laid out by a tree's regions."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LogNorm
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from numpy.typing import NDArray
+
+from izidpy.counts.validation import as_choice, as_whole
+from izidpy.errors import InputError
+from izidpy.report.plots.canvas import (
+    INK,
+    axes_for,
+    check_fitted,
+    colour_bar,
+    finish,
+    label,
+    name_ticks,
+)
+
+if TYPE_CHECKING:
+    from izidpy.factors import PolyaForest, PolyaTree
+
+_SCALES = {
+    "probability": "Estimated probability",
+    "count": "Observed count",
+    "ratio": "Estimate over independence",
+}
+_DECADES = 6  # of probability; rarer cells share the palest colour
+_MOST_RATIO = 30
+_MOST_OUTLINED = 0.3  # the share of neighbouring cells; more outlines would hide the colours
+
+
+def two_way(
+    model: "PolyaTree | PolyaForest",
+    rows: Hashable | None = None,
+    columns: Hashable | None = None,
+    *,
+    show: str = "probability",
+    tree: "PolyaTree | None" = None,
+    top: int = 60,
+    ax: Axes | None = None,
+) -> Axes:
+    """A two-way table in which the categories that share regions lie side by side.
+
+    Other variables are summed out. If there are none, the regions are outlined, unless they are
+    so small that the lines would hide the cells.
+
+    Parameters
+    ----------
+    model : PolyaTree or PolyaForest
+    rows, columns : name, optional
+        The two variables; by default the first two.
+    show : {"probability", "count", "ratio"}
+        The estimate; the data; or the estimate over the product of its margins, which shows
+        dependence that very unequal margins would hide.
+    tree : PolyaTree, optional
+        Take the regions from this tree. A forest has none, so its categories are otherwise in
+        order of probability.
+    top : int
+        Keep to this many of each variable's most probable categories.
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from izidpy import PolyaTree, plot
+    >>> counts = np.full((12, 12), 3)
+    >>> counts[::3, ::3] = 30
+    >>> ax = plot.two_way(PolyaTree(random_state=0).fit_counts(counts))
+    >>> sorted(int(tick.get_text()) for tick in ax.get_yticklabels()[:4])
+    [0, 3, 6, 9]
+    """
+    from izidpy.factors import PolyaForest, PolyaTree
+
+    check_fitted(model, "model", PolyaTree, PolyaForest)
+    if tree is not None:
+        check_fitted(tree, "tree", PolyaTree)
+        check_same_table(model, tree)
+    elif isinstance(model, PolyaTree):
+        tree = model
+    show, top = as_choice(show, "show", _SCALES), as_whole(top, "top", 1, 2000)
+    pair = _pair(model.variables_, rows, columns)
+    whole = [model.marginal([name]) for name in pair]
+    down, across = (_shown(each, name, tree, top) for each, name in zip(whole, pair, strict=True))  # type: ignore[arg-type]
+    cells = pd.MultiIndex.from_product([down.index, across.index], names=pair).to_frame(index=False)
+    shape = len(down), len(across)
+
+    if show == "count":
+        seen = model.observed(pair)
+        counts = pd.Series(seen.iloc[:, 2].to_numpy(), pd.MultiIndex.from_frame(seen.iloc[:, :2]))
+        values = counts.reindex(pd.MultiIndex.from_frame(cells)).to_numpy(float).reshape(shape)
+    else:
+        values = np.exp(model.score_samples(cells, variables=pair)).reshape(shape)
+    if show == "ratio":
+        values = values / np.outer(down, across)
+
+    ax = axes_for(ax, 8.5, 7.5)
+    _paint(ax, values, show)
+    if tree is not None and len(tree.variables_) == 2:
+        _outline(ax, tree.region_of(cells[tree.variables_]).reshape(shape))
+    name_ticks(ax, "y", down.index)
+    name_ticks(ax, "x", across.index)
+    ylabel, xlabel = (
+        label(name) + (f" (commonest {top:,} of {len(each):,})" if len(each) > top else "")
+        for name, each in zip(pair, whole, strict=True)
+    )
+    return finish(ax, "", xlabel, ylabel, boxed=True)
+
+
+def check_same_table(model: "PolyaTree | PolyaForest", tree: "PolyaTree | PolyaForest") -> None:
+    own, other = ((each.variables_, [*map(set, each.categories_)]) for each in (model, tree))
+    if own != other:
+        raise InputError("The two models have different categories. Fit both to one table.")
+
+
+def _pair(variables: list[Hashable], rows: Hashable, columns: Hashable) -> list[Hashable]:
+    others = [name for name in variables if name not in (rows, columns)]
+    if len(variables) < 2 or (rows is not None and rows == columns):
+        raise InputError(f"A two-way table needs two different variables, from {variables!r}.")
+    return [others.pop(0) if name is None else name for name in (rows, columns)]
+
+
+def _shown(
+    margin: "pd.Series[float]", name: Hashable, tree: "PolyaTree | None", top: int
+) -> "pd.Series[float]":
+    commonest = margin.nlargest(top)
+    if tree is None:
+        return commonest
+    return commonest.iloc[tree.category_order(name).get_indexer(commonest.index).argsort()]
+
+
+def _paint(ax: Axes, values: NDArray[np.float64], show: str) -> None:
+    """Colour the cells on a log scale. A cell that was never observed has a count of NaN."""
+    high = float(np.nanmax(values, initial=0))
+    if show == "ratio":
+        high = float(np.clip(max(high, 1 / max(values.min(), 1e-9)), 2, _MOST_RATIO))
+        low, colours = 1 / high, colormaps["RdBu_r"]
+    else:
+        low = 1 if show == "count" else max(values.min(), high / 10**_DECADES)
+        high, colours = max(high, 2 * low), colormaps["YlGnBu"].with_extremes(bad="white")
+    image = ax.imshow(
+        np.maximum(values, low), colours, LogNorm(low, high), aspect="auto", interpolation="none"
+    )
+    beyond = bool((values < low).any()), bool((values > high).any())
+    extend = ["neither", "min", "max", "both"][beyond[0] + 2 * beyond[1]]
+    ticks = LogLocator(subs=(1,) if high / low > 300 else (1, 2, 5))
+    bar = colour_bar(ax, image, _SCALES[show], extend=extend, ticks=ticks)
+    if show != "probability" or high / low <= 300:
+        bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    bar.ax.yaxis.set_minor_formatter(NullFormatter())
+
+
+def _outline(ax: Axes, regions: NDArray[np.intp]) -> None:
+    """Rule a line between any two neighbouring cells that lie in different regions."""
+    below = np.argwhere(regions[1:] != regions[:-1])[:, None, ::-1] + [[-0.5, 0.5], [0.5, 0.5]]
+    right = np.argwhere(regions[:, 1:] != regions[:, :-1])[:, None, ::-1] + [[0.5, -0.5], [0.5] * 2]
+    if regions.size <= 400 or len(below) + len(right) <= _MOST_OUTLINED * 2 * regions.size:
+        lines = LineCollection([*below, *right], color=INK, linewidth=0.5, capstyle="projecting")
+        ax.add_collection(lines, autolim=False)

@@ -1,0 +1,90 @@
+"""`write_report`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from izidpy.errors import InputError
+from izidpy.io.output import PathLike, atomic_path, check_output
+from izidpy.report.page import Page
+from izidpy.report.render import render
+
+
+def write_report(
+    result: Any,
+    path: PathLike,
+    *,
+    title: str | None = None,
+    notes: str | Sequence[str] = (),
+    command: str | None = None,
+) -> Path:
+    """Write one self-contained HTML page: a summary, plots, tables, and how to repeat the run.
+
+    Parameters
+    ----------
+    result : result or list of results
+        One of:
+
+        - the result of `identify`;
+        - a fitted `PolyaTree` or `PolyaForest`, or a list of both, to show the forest's estimate
+          with the tree's regions;
+        - a fitted `BinaryPCA`, `LogisticPCA` or `LogisticSVD`, the result of
+          `compare_representations` or that of `frailty_index`, or a list of several of these.
+    path : path-like
+        Ends in .html. A file that is there is replaced, once the new one is complete.
+    title : str, optional
+    notes : str or list of str, optional
+        Plain text about the data, shown with the settings.
+    command : str, optional
+        The command or code that made the result, shown with the settings.
+
+    Returns
+    -------
+    pathlib.Path
+
+    Examples
+    --------
+    >>> from izidpy import datasets, identify, write_report
+    >>> result = identify(datasets.make_taxa(3, 100).counts, ["poisson", "nb"], rng=0)
+    >>> write_report(result, getfixture("tmp_path") / "taxa.html", title="Three taxa").name
+    'taxa.html'
+    """
+    path = check_output(path, extensions=(".html", ".htm"))
+    page = _page(list(result) if isinstance(result, list | tuple) else [result])
+    html = render(page, title, command, [notes] if isinstance(notes, str) else notes)
+    with atomic_path(path) as draft:
+        draft.write_bytes(html.encode(errors="replace"))  # a file name need not be valid Unicode
+    return path
+
+
+def _page(results: list[Any]) -> Page:
+    """Each kind is imported only if need be: the estimators bring scikit-learn, which is slow."""
+    from izidpy.counts.identification import Identification
+
+    if len(results) == 1 and isinstance(results[0], Identification):
+        from izidpy.report.pages.counts import counts_page
+
+        return counts_page(results[0])
+
+    from izidpy import BinaryPCA, Comparison, LogisticPCA, LogisticSVD, PolyaForest, PolyaTree
+    from izidpy.report.pages.binary import binary_page
+    from izidpy.report.pages.factors import factors_page
+
+    if found := _one_of_each(results, PolyaForest, PolyaTree):
+        return factors_page(*found)
+    if found := _one_of_each(results, pd.Series, BinaryPCA, LogisticPCA, LogisticSVD, Comparison):
+        return binary_page(*found)
+    given = ", ".join(type(each).__name__ for each in results) or "an empty list"
+    raise InputError(
+        f"Cannot write a report of: {given}. Pass the result of identify; or a PolyaTree, a "
+        "PolyaForest or a list of both; or a list with at most one each of BinaryPCA, LogisticPCA, "
+        "LogisticSVD, Comparison and a frailty index."
+    )
+
+
+def _one_of_each(results: list[Any], *kinds: type) -> list[Any]:
+    """The result of each kind, or None in its place. Empty unless that accounts for them all."""
+    found = [next((each for each in results if isinstance(each, kind)), None) for kind in kinds]
+    return found if 0 < sum(each is not None for each in found) == len(results) else []
