@@ -77,7 +77,7 @@ def _find_delimiter(lines: list[str]) -> str:
     useful = [line for line in lines if line.strip(_NOTHING)]
     data = [line for line in useful if not line.startswith("#")] or useful
     sample = [_QUOTED.sub('""', line.strip(" \n")) for line in data[-30:]]
-    scores = {}
+    scores, widths = {}, {}
     for delimiter, handicap in _HANDICAPS.items():
         if 2 * sum(delimiter in line for line in sample) < max(len(sample), 1):
             continue
@@ -87,7 +87,13 @@ def _find_delimiter(lines: list[str]) -> str:
         numbers = sum(is_number(cell) and cell[-1].isdecimal() for cell in cells) / len(cells)
         if delimiter == " " and agreeing < len(rows) and not numbers and '""' not in cells:
             continue  # one column of phrases
-        scores[delimiter] = agreeing / len(rows) + numbers - handicap
+        scores[delimiter], widths[delimiter] = agreeing / len(rows) + numbers - handicap, width
+    # Decimal commas can be in every row, but the header that fits the true delimiter has none.
+    top = [_QUOTED.sub('""', line) for line in data[:10]]
+    for other in widths.keys() & {"\t", ";"}:
+        fitting = [line for line in top if line.count(other) + 1 == widths[other]]
+        if "," in scores and not all("," in line for line in fitting):
+            del scores[","]
     return max(scores, key=scores.__getitem__, default="\t")
 
 

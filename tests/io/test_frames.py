@@ -114,3 +114,9 @@ def test_commands_say_what_was_read_and_set_aside(saved):
     result = CliRunner().invoke(frame, [path, "--id-column", "id"])
     assert result.stdout == "['a', 'b', 'pH']\n"
     assert result.stderr == "Set aside title line: 'My run'\n"
+
+
+def test_a_decimal_comma_in_every_row_is_not_the_delimiter(tmp_path):
+    path = tmp_path / "depths.csv"
+    path.write_text(";site;depth\n" + "".join(f"s{i};arm;{i},5\n" for i in range(40)))
+    assert list(read_frame(path)["depth"]) == [i + 0.5 for i in range(40)]
