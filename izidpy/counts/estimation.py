@@ -31,6 +31,7 @@ class Estimates:
     laws: Laws
     conditions: Conditions
     constraints: Constraints
+    unrounded: Floats  # the cells as found: at a fixed r of 1e16, no float p comes close to them
 
 
 def information_criteria(loglik: Floats, free_parameters: int, size: int) -> dict[str, Floats]:
@@ -140,7 +141,7 @@ def _ordered(peaks: Peaks, family: Family, constraints: Constraints, larger_firs
 def _report(model: Model, peaks: Peaks, samples: Histograms, constraints: Constraints) -> Estimates:
     """Turn peaks into parameters, and evaluate the likelihood at exactly those."""
     family, summary = model.family, samples.summary()
-    cells, phi, all_zero = peaks.cells, peaks.phi, summary.largest == 0
+    cells, phi, all_zero = peaks.cells.copy(), peaks.phi, summary.largest == 0
     if not constraints.ranges.keys() - {"phi"}:
         cells = family.representable(cells)
     if all_zero.any():
@@ -180,4 +181,4 @@ def _report(model: Model, peaks: Peaks, samples: Histograms, constraints: Constr
         vanishing=peaks.vanishing,
         bound=bound,
     )
-    return Estimates(model, parameters, loglik, laws, conditions, constraints)
+    return Estimates(model, parameters, loglik, laws, conditions, constraints, peaks.cells)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import NormalDist
 
 from izidpy.counts.constraints import Constraints
@@ -24,7 +25,8 @@ def profile_interval(
     def excess(value: float) -> float:
         """The root of the likelihood-ratio statistic, less its cut: nearly linear in the scale."""
         held = Constraints({**fit.constraints.ranges, name: (value, value)})
-        drop = fit.loglik[0] - estimate_model(fit.model, samples, held).loglik[0]
+        best = estimate_model(fit.model, samples, held)
+        drop = fit.loglik[0] - replace(best.laws, cells=best.unrounded).loglik(samples)[0]
         return math.sqrt(2 * min(max(drop, 0), 1e12)) - cut
 
     def natural(scaled: float) -> float:

@@ -68,7 +68,11 @@ class Search:
         chart = self.chart(rows, truncated)
         if self.family.bounded:
             cells = np.concatenate([cells[:-1], np.maximum(cells[-1:], chart.least[-1:])])
-        return self._climb(chart, rows, truncated, chart.scaled(cells), phi)
+        start = chart.scaled(cells)
+        if self.family.symmetric:  # from equal shapes, the gradient never leads to unequal ones
+            alike = np.abs(start[1] - start[2]) < 0.2 * start[1]
+            start[1:, alike] *= [[0.7], [1.4]]
+        return self._climb(chart, rows, truncated, start, phi)
 
     def _climb(
         self, chart: Chart, rows: Indices, truncated: Mask, start: Floats, phi: Floats | None = None

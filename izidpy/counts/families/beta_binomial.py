@@ -24,7 +24,7 @@ class BetaBinomial(Family):
     def offsets(self, summary: Summary, truncated: Mask) -> Floats:
         offsets = super().offsets(summary, truncated)
         count = np.maximum(np.where(truncated, summary.positives, summary.size), 1)
-        offsets[1] = 0.5 - summary.total / count
+        offsets[1] = 0.5 - (1 - 1e-12) * summary.total / count  # n + this is positive for any n
         return offsets
 
     def starts(self, summary: Summary, truncated: Mask, limit: Floats) -> list[list[Floats]]:

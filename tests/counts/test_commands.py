@@ -1,0 +1,106 @@
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from izidpy import identify
+from izidpy.cli import main
+from izidpy.datasets import make_taxa
+
+COUNTS = make_taxa(12, 80).counts
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    COUNTS.T.to_csv("counts.csv")
+    return tmp_path
+
+
+def run(line):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+def test_identify_writes_what_the_library_returns():
+    done = run(
+        "identify counts.csv --out fits.csv --best best.tsv --intervals ci.csv --seed 4 --progress"
+    )
+    assert done.stdout.startswith("12 features × 80 samples\n")
+    assert "/144" in done.stderr
+    expected = identify(COUNTS, rng=4)
+    pd.testing.assert_frame_equal(pd.read_csv("fits.csv"), expected.to_frame())
+    assert list(pd.read_csv("best.tsv", sep="\t")["closest"]) == list(expected.best["closest"])
+    assert list(pd.read_csv("ci.csv")["low"]) == pytest.approx(
+        list(expected.confint()["low"]), nan_ok=True
+    )
+
+
+def test_features_in_columns_and_chosen_models():
+    COUNTS.to_csv("wide.csv")
+    run("identify wide.csv --features columns --models Poisson,zip --nsim 0 --out fits.csv")
+    assert list(pd.read_csv("fits.csv")["lambda"][::2]) == pytest.approx(list(COUNTS.mean()))
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_exposure_from_a_file_is_matched_by_name(separator):
+    depths = pd.DataFrame({"site": "arm", "Library size": COUNTS.sum(axis=1) / 8})[::-1]
+    depths.to_csv("depths.csv", sep=separator, decimal="," if separator == ";" else ".")
+    for exposure, unit in (("total", 1), ("depths.csv", 8)):
+        done = run(f"identify counts.csv --exposure {exposure} --models poisson --out fits.csv")
+        assert done.exit_code == 0, done.stderr
+        expected = unit * COUNTS.sum() / COUNTS.sum().sum()
+        assert list(pd.read_csv("fits.csv")["lambda"]) == pytest.approx(list(expected))
+
+
+def test_inflation():
+    done = run("inflation counts.csv --family poisson --out tests.csv")
+    assert done.stdout.startswith("12 features × 80 samples\n")
+    qvalues = pd.read_csv("tests.csv", index_col=0)["qvalue"]
+    assert qvalues["taxon005"] < 1e-3 < qvalues["taxon001"]
+
+
+def test_demo_counts_what_it_recovered():
+    recovered = run("demo").stdout.split("alone or in a tie, for ")[1].split(" of 120")[0]
+    assert 105 <= int(recovered) <= 120
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("identify bad.csv --out fits.csv", "-3"),
+        ("identify absent.csv", "absent.csv"),
+        ("identify counts.csv --models zinc", "'zinc'"),
+        ("identify counts.csv --nsim 5000000", "1,000,000"),
+        ("identify counts.csv --out counts.csv", "input"),
+        ("identify counts.csv --out nowhere/fits.csv", "nowhere"),
+        ("identify counts.csv --out fits.csv --best fits.csv", "one file"),
+        ("identify counts.csv --exposure total --models bb", "takes no exposure"),
+        ("identify counts.csv --exposure counts.csv", "one column of depths"),
+    ],
+)
+def test_bad_input_is_one_message(line, message, folder):
+    (folder / "bad.csv").write_text("id,a,b\nx,1,-3\n")
+    done = run(line)
+    assert done.exit_code == 1
+    assert message in done.stderr.split("Error: ")[1]
+    assert sorted(path.name for path in folder.iterdir()) == ["bad.csv", "counts.csv"]
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_ctrl_c_ends_an_hours_work_and_leaves_no_file(workers, folder):
+    options = ["--nsim", "1000000", "--no-early-stop", "--progress", "--workers", workers]
+    command = [sys.executable, "-m", "izidpy", "identify", "counts.csv", "--out", "fits.csv"]
+    with subprocess.Popen([*command, *options], stderr=subprocess.PIPE) as process:
+        try:
+            assert any(byte == b"%" for byte in iter(lambda: process.stderr.read(1), b""))
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.5)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(20) != 0
+            assert b"Traceback" not in process.stderr.read()
+        finally:
+            process.kill()
+    assert [path.name for path in folder.iterdir()] == ["counts.csv"]

@@ -1,0 +1,123 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from izidpy import InputError, fit, goodness_of_fit, identify, likelihood_ratio
+from izidpy.counts.distribution import laws_at
+from tests.counts import reference
+from tests.counts.reference import EXPOSED, models, naive_draws, typical
+
+DEPTH = np.exp(np.random.default_rng(0).uniform(0, np.log(30), 250))
+
+
+@settings(max_examples=40)
+@given(
+    models(["poisson", "nb", "zip", "zinb"], 0.02, 50),
+    st.sampled_from([1e-3, 1, 1e7]),
+    st.integers(0, 99),
+)
+def test_loglik_is_true_and_nested_models_are_ordered(case, unit, seed):
+    x = naive_draws(*case, 40, np.random.default_rng(seed), DEPTH[:40] / 10)
+    fits = {model: fit(x, model, exposure=unit * DEPTH[:40]) for model in EXPOSED}
+    for model, result in fits.items():
+        expected = reference.loglik(model, result.params, x, unit * DEPTH[:40])
+        assert result.loglik == pytest.approx(expected, rel=1e-10, abs=1e-7)
+        assert "failed" not in result.status
+    for simple, general in [
+        ("poisson", "nb"),
+        ("poisson", "zip"),
+        ("nb", "zinb"),
+        ("zip", "zinb"),
+        ("ph", "nbh"),
+    ]:
+        assert fits[general].loglik >= fits[simple].loglik - 1e-5
+
+
+@pytest.mark.parametrize("model", EXPOSED)
+def test_equal_exposures_only_rescale_the_mean(model):
+    x = naive_draws(model, typical(model), 200, np.random.default_rng(1))
+    without, exposed = fit(x, model), fit(x, model, exposure=[1000] * 200)
+    assert exposed.loglik == pytest.approx(without.loglik, abs=1e-7)
+    assert exposed.distribution.at(1000).pmf(range(9)) == pytest.approx(
+        without.distribution.pmf(range(9)), rel=1e-5
+    )
+    for statistic in ("ks", "ad"):
+        tests = [goodness_of_fit(x, model, 1, statistic, exposure=e) for e in (None, [7] * 200)]
+        assert tests[1].statistic == pytest.approx(tests[0].statistic, rel=1e-3)
+
+
+@pytest.mark.parametrize("model", EXPOSED)
+def test_simulation_follows_each_observations_pmf(model):
+    exposure, params = np.array([1e-6, 0.3, 2.0]), typical(model)
+    law = laws_at(model, {name: np.array([value]) for name, value in params.items()}, exposure)
+    drawn = law.simulate(np.zeros(20_000, dtype=int), 3, np.random.default_rng(0))
+    counts = drawn.values[drawn.starts[1:] - 1].reshape(-1, 3)
+    for column, depth in zip(counts.T, exposure, strict=True):
+        below = np.cumsum([float(reference.pmf(model, params, k, depth)) for k in range(30)])
+        assert np.abs((column[:, None] <= np.arange(30)).mean(axis=0) - below).max() < 0.014
+
+
+def test_statistic_is_the_distance_of_the_mean_transform_from_uniform():
+    x = np.random.default_rng(2).poisson(0.3 * DEPTH[:50])
+    test = goodness_of_fit(x, "poisson", 1, exposure=DEPTH[:50])
+    low, high = (stats.poisson.cdf(k, x.sum() / DEPTH[:50].sum() * DEPTH[:50]) for k in (x - 1, x))
+    u = np.concatenate([low, high])[:, None]
+    transform = np.clip((u - low) / (high - low), 0, 1).mean(axis=1)
+    assert test.statistic == pytest.approx(np.abs(transform - u[:, 0]).max(), abs=1e-7)
+
+
+def test_depth_is_not_mistaken_for_overdispersion():
+    x = np.random.default_rng(3).poisson(0.4 * DEPTH)
+    assert goodness_of_fit(x, "poisson", 99, rng=0).pvalue == 0.01
+    assert goodness_of_fit(x, "poisson", 99, rng=0, exposure=DEPTH).pvalue > 0.05
+    assert likelihood_ratio(x, "poisson", "nb", 99, rng=0).pvalue == 0.01
+    assert likelihood_ratio(x, "poisson", "nb", 99, rng=0, exposure=DEPTH).pvalue > 0.05
+    result = identify({"x": x}, exposure=DEPTH, rng=0)
+    assert (list(result.fits["model"]), result.best.loc[0, "model"]) == (EXPOSED, "poisson")
+    expected = stats.poisson.cdf(3, x.sum() / DEPTH.sum() * DEPTH).mean()
+    assert result.expected_cdf("x", 3) == pytest.approx(expected)
+
+
+def test_total_exposure_and_matching_by_name():
+    rng = np.random.default_rng(4)
+    table = pd.DataFrame(rng.poisson(DEPTH[:30, None] * [3, 0.2, 1]), [f"s{i}" for i in range(30)])
+    totals = table.sum(axis=1)
+    expected = [fit(table[j].to_numpy(), "zinb", exposure=totals.to_numpy()).loglik for j in table]
+    shuffled = pd.concat([totals, pd.Series({"unused": 0})])[::-1]
+    for exposure in ("total", shuffled):
+        found = identify(table, "zinb", 0, exposure=exposure).fits["loglik"]
+        assert list(found) == pytest.approx(expected)
+    assert fit(table[0], "zinb", exposure=shuffled).loglik == pytest.approx(expected[0])
+
+
+def test_hard_case(hard):
+    given_, expected = hard["hurdle_offset"]
+    result = fit(given_["x"], "ph", exposure=given_["depth"])
+    found = [np.log(result.params["lambda"]), result.params["phi"], result.loglik]
+    assert found == pytest.approx(
+        [expected[key] for key in ("log_rate", "p_zero", "loglik")], rel=1e-7
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "exposure", "message"),
+    [
+        ("bb", [1, 2, 3], "beta-binomial family takes no exposure"),
+        ("nb", [1, 0, 3], "sample 'b' is 0, but an exposure must be positive"),
+        ("nb", [1, -2, 3], "is -2"),
+        ("nb", [1, np.nan, 3], "is missing"),
+        ("nb", [1, "deep", 3], "the text 'deep'"),
+        ("nb", [1, 2], "has 2 values, but there are 3 samples"),
+        ("nb", pd.Series([1, 2, 3], list("abz")), "no value for sample 'c'"),
+        ("nb", pd.Series([1, 2, 3, 4], list("abca")), "sample 'a' more than once"),
+    ],
+)
+def test_bad_exposures(model, exposure, message):
+    x = pd.Series([0, 1, 5], list("abc"))
+    with pytest.raises(InputError, match=message):
+        fit(x, model, exposure=exposure)
+    with pytest.raises(InputError, match=message):
+        identify(x.to_frame(), model, exposure=exposure)
