@@ -191,6 +191,8 @@ def _decomposed_column(column: "pd.Series[Any]") -> tuple[Any, dict[str, Any]]:
         classes = ["ordered", "factor"] if column.cat.ordered else ["factor"]
         levels = _texts(map(str, column.cat.categories))
         return _vector(np.ma.masked_equal(codes, 0)), {"levels": levels, "class": _texts(classes)}
+    if column.dtype == object and len(column) and isinstance(column.iloc[0], RValue):
+        return [*column], {}  # a list column
     if column.dtype == object:
         column = column.convert_dtypes(convert_string=False)
     kind = column.dtype.kind
@@ -212,6 +214,11 @@ def _vector(values: NDArray[Any]) -> NDArray[Any]:
     kind = values.dtype.kind
     if kind in "iu" and np.abs(plain[~mask].astype(float)).max(initial=0) <= _LARGEST_INTEGER:
         return np.where(mask, missing.R_INT_NA, plain.astype(np.int32))
+    if kind in "iu" and (inexact := ~mask & ((plain > 2**53) | (plain < -(2**53)))).any():
+        raise InputError(
+            f"R holds whole numbers exactly only up to 2**53, so {plain[inexact][0]} would change. "
+            "Convert such values to text."
+        )
     if kind in "iuf":
         return np.where(mask | np.isnan(plain), missing.R_FLOAT_NA, plain.astype(float))
     if kind == "b":

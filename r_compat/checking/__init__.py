@@ -1,0 +1,1 @@
+"""Checks izidpy's numbers against R's packages."""

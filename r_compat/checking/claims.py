@@ -1,0 +1,98 @@
+"""izidpy's side of a comparison: the features of the data, and what it says of each."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import izidpy
+from izidpy.counts.arrays import Floats
+from izidpy.counts.models import MODELS
+from izidpy.counts.tables import FeatureTable
+from izidpy.counts.validation import as_exposure, as_sample, labels_of
+from izidpy.errors import InputError
+from r_compat.checking.fits import Claim
+
+# Our names for the quantities whose standard errors R's regressions report.
+_ERRORS = {"lambda": "mean", "mu": "mean", "r": "r", "phi": "phi"}
+
+
+class Feature(NamedTuple):
+    name: Any
+    counts: Floats
+    claims: list[Claim]
+
+
+class Subject(NamedTuple):
+    """The data under test. `features` is made as it is read."""
+
+    size: int
+    models: list[str]
+    exposure: Floats | None
+    features: Iterator[Feature]
+
+
+def subject_of(data: Any, models: Any, exposure: Any, fits: Any) -> Subject:
+    listed = isinstance(data, list | tuple | range)
+    if not ((not data or np.ndim(data[0]) == 0) if listed else getattr(data, "ndim", 0) == 1):
+        if fits is not None:
+            raise InputError("fits are those of one sample, so data cannot be a table.")
+        return _table_subject(data, models, exposure)
+    counts = as_sample(data)
+    depths = None if exposure is None else as_exposure(exposure, counts.size, labels_of(data))
+    name = getattr(data, "name", None)
+    name = "x" if name is None else name
+    if fits is None:
+        return _table_subject({name: counts}, models, depths)
+    given = [fits] if isinstance(fits, izidpy.Fit | izidpy.MleRow) else fits
+    claims = [*_given_claims(given, counts, depths)]
+    feature = Feature(name, counts.astype(float), claims)
+    return Subject(1, [claim.model for claim in claims], depths, iter([feature]))
+
+
+def _errors(model: str, se: Iterable[tuple[str, float]]) -> dict[str, float]:
+    named = {_ERRORS[name]: value for name, value in se if name in _ERRORS}
+    return named if MODELS[model].family.takes_exposure else {}
+
+
+def _given_claims(fits: Iterable[Any], counts: Any, exposure: Floats | None) -> Iterator[Claim]:
+    for fit in fits:
+        if not isinstance(fit, izidpy.Fit | izidpy.MleRow):
+            raise InputError(f"fits holds a {type(fit).__name__}, but it must hold fits.")
+        se = {}
+        if isinstance(fit, izidpy.Fit):
+            if fit.fixed:
+                raise InputError(f"The fit has {fit.fixed[0]} fixed, which R's packages cannot do.")
+            same_depths = np.array_equal(np.asarray(fit.exposure), np.asarray(exposure))
+            if not (same_depths and np.array_equal(fit.counts, counts)):
+                raise InputError(f"The {fit.model} fit is of other data, or of another exposure.")
+            se = _errors(fit.model, fit.confint()["se"].to_dict().items())  # type: ignore[arg-type]
+        yield Claim(fit.model, dict(fit.params), fit.loglik, fit.status, se)
+
+
+def _table_subject(data: Any, models: Any, exposure: Any) -> Subject:
+    result = izidpy.identify(data, models, nsim=0, exposure=exposure)
+    table, names = FeatureTable.of(data), result.settings["models"]
+    size = len(table.features)
+    sparse = hasattr(table.matrix, "tocsc") and not isinstance(table.matrix, pd.DataFrame)
+    matrix = table.matrix.tocsc() if sparse else np.asarray(table.matrix)
+
+    def claims(position: int) -> Iterator[Claim]:
+        fits, errors = (
+            frame.iloc[position * (rows := len(frame) // size) : (position + 1) * rows]
+            for frame in (result.fits, result.standard_errors)
+        )
+        listed = errors[["model", "parameter", "se"]].to_numpy().tolist()
+        for fit in fits.to_dict("records"):
+            model = fit["model"]
+            params = {name: fit[name] for name in MODELS[model].parameter_names}
+            se = _errors(model, ((name, se) for owner, name, se in listed if owner == model))
+            yield Claim(model, params, fit["loglik"], fit["status"], se)
+
+    def features() -> Iterator[Feature]:
+        for position, name in enumerate(table.features):
+            column = matrix[:, [position]].toarray() if sparse else matrix[:, position]
+            yield Feature(name, column.ravel().astype(float), [*claims(position)])
+
+    return Subject(size, names, result.exposure, features())

@@ -1,0 +1,113 @@
+# The referee: the log-likelihood of any of the twelve models, computed by R alone.
+#
+# It uses the densities of stats and extraDistr wherever they keep their precision. Near a limit
+# they subtract huge log-gamma values, so there it uses the forms below.
+
+is_moderate <- function(shapes) all(shapes >= 1e-3 & shapes <= 1e5)
+
+# log(gamma(a + k) / gamma(a)), which lbeta gives accurately however large a is.
+log_rising <- function(a, k) ifelse(k == 0, 0, lgamma(pmax(k, 1)) - lbeta(a, pmax(k, 1)))
+
+# log(beta(a + r, b) / beta(a, b)), from Malmsten's integral for log-gamma. The integrand has one
+# sign and is smooth in log(t), so the trapezoid rule gives full relative precision.
+log_beta_ratio <- function(a, r, b) {
+  t <- exp(-0.25 * seq(floor(4 * log(a / 50)), 4 * (log(max(a, r, b, 1)) + 40)))
+  0.25 * sum(expm1(-r * t) / expm1(-t) * expm1(-b * t) * exp(-a * t))
+}
+
+# Each family's log-probabilities. `at` is a list of parameters; `mu` may stand in for p.
+log_masses <- list(
+  poisson = function(k, at, exposure) stats::dpois(k, at$lambda * exposure, log = TRUE),
+  nb = function(k, at, exposure) {
+    r <- at[["r"]]
+    mu <- exposure * if (is.null(at$mu)) r * (1 - at[["p"]]) / at[["p"]] else at$mu
+    if (is_moderate(r)) return(stats::dnbinom(k, r, mu = mu, log = TRUE))
+    log_rising(r, k) - lgamma(k + 1) - r * log1p(mu / r) - ifelse(k == 0, 0, k * log1p(r / mu))
+  },
+  bb = function(k, at, exposure) {
+    n <- at[["n"]]
+    a <- at$alpha1
+    b <- at$alpha2
+    if (n < max(k)) return(rep(-Inf, length(k)))
+    if (n == round(n) && is_moderate(c(n, a, b)) && isNamespaceLoaded("extraDistr")) {
+      return(extraDistr::dbbinom(k, n, a, b, log = TRUE))
+    }
+    log_beta_ratio(b, n, a) + log_rising(n - k + 1, k) + log_rising(a, k) -
+      log_rising(b + (n - k), k) - lgamma(k + 1)
+  },
+  bnb = function(k, at, exposure) {
+    r <- at[["r"]]
+    a <- at$alpha1
+    b <- at$alpha2
+    if (is_moderate(c(r, a, b)) && isNamespaceLoaded("extraDistr")) {
+      return(extraDistr::dbnbinom(k, r, a, b, log = TRUE))
+    }
+    log_beta_ratio(a, r, b) + log_rising(r, k) + log_rising(b, k) -
+      log_rising(a + r + b, k) - lgamma(k + 1)
+  }
+)
+
+# A sample as distinct values with weights. With an exposure every observation stands alone.
+tally <- function(x, exposure) {
+  if (!is.null(exposure)) return(list(k = x, weight = rep(1, length(x)), exposure = exposure))
+  k <- sort(unique(x))
+  list(k = k, weight = tabulate(match(x, k)), exposure = 1)
+}
+
+log_likelihood <- function(data, model, at) {
+  k <- data$k
+  masses <- log_masses[[model$family]]
+  if (model$zeros == "plain") return(sum(data$weight * masses(k, at, data$exposure)))
+  zeros <- seq_along(data$exposure)
+  both <- masses(c(0 * zeros, k), at, data$exposure)
+  log_zero <- both[zeros]
+  logs <- log1p(-at$phi) + both[-zeros]
+  logs <- if (model$zeros == "hurdle") {
+    ifelse(k == 0, log(at$phi), logs - log(-expm1(log_zero)))
+  } else if (at$phi > 0) {
+    ifelse(k == 0, log(at$phi + exp(logs)), logs)
+  } else {
+    logs
+  }
+  sum(data$weight * logs)
+}
+
+# The log-likelihood at a package's estimates, with n rounded up as iZID itself does.
+judge_loglik <- function(data, model, at) {
+  if (!is.null(at[["n"]])) at[["n"]] <- ceiling(at[["n"]])
+  if (is.null(at) || anyNA(unlist(at)) || any(unlist(at) < 0)) return(NA_real_)
+  suppressWarnings(log_likelihood(data, model, at))
+}
+
+# Standard errors of the mean, r and phi, from differences of the log-likelihood.
+judge_errors <- function(data, model, at) {
+  mean <- if (model$family == "nb") at[["r"]] * (1 - at[["p"]]) / at[["p"]] else at$lambda
+  centre <- c(mean = mean, r = at[["r"]], phi = at$phi)
+  is_share <- names(centre) == "phi"
+  scale <- ifelse(is_share, centre * (1 - centre), centre)
+  cost <- function(steps) {
+    moved <- as.list(centre + steps * scale)
+    -log_likelihood(data, model, c(moved, list(lambda = moved$mean, mu = moved$mean)))
+  }
+  errors <- function(step) {
+    hessian <- stats::optimHess(0 * centre, cost, control = list(ndeps = step + 0 * centre))
+    scale * sqrt(diag(solve(hessian)))
+  }
+  # On a nearly flat ridge the answer depends on the step, and the referee has no opinion.
+  found <- tryCatch(suppressWarnings(lapply(c(1e-3, 3e-4), errors)), error = function(error) NULL)
+  if (length(found) && isTRUE(all(abs(found[[1]] / found[[2]] - 1) < 2e-3))) {
+    as.list(stats::setNames(found[[2]], names(centre)))
+  }
+}
+
+# `cases` is a list of a model and estimates `at`, with `errors` if those are wanted too.
+referee <- function(x, exposure, cases) {
+  requireNamespace("extraDistr", quietly = TRUE)
+  data <- tally(x, exposure)
+  lapply(cases, function(case) {
+    list(
+      loglik = judge_loglik(data, case$model, case[["at"]]),
+      se = if (case$errors) judge_errors(data, case$model, case[["at"]])
+    )
+  })
+}

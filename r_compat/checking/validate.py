@@ -1,0 +1,152 @@
+"""`cross_validate`, and the assertion and the recorder that are built on it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from izidpy._workers import progress_bar
+from izidpy.counts.models import MODELS
+from izidpy.counts.validation import MAX_NSIM, as_choice, as_whole
+from izidpy.errors import InputError
+from izidpy.io.output import PathLike, check_output
+from r_compat.checking.claims import Subject, subject_of
+from r_compat.checking.fits import Row, fit_rows
+from r_compat.checking.references import References
+from r_compat.checking.simulations import pvalue_rows, sampler_rows
+from r_compat.checking.summary import mismatches
+from r_compat.generator import LARGEST_SEED
+
+Names = Iterable[str] | str | None
+
+CHECKS = ("fit", "kstest", "lrt", "sampler")
+_PARAMETERS = [*dict.fromkeys(name for each in MODELS.values() for name in each.parameter_names)]
+_TEXTS = ["feature", "check", "model", "package", "verdict", "note", "status"]
+_NUMBERS = [
+    *("loglik", "referee", "r_loglik", "r_referee", "pvalue", "r_pvalue"),
+    *(side + name for side in ("", "r_") for name in _PARAMETERS),
+    *(f"{side}se_{name}" for side in ("", "referee_", "r_") for name in ("mean", "r", "phi")),
+]
+
+
+def cross_validate(
+    data: Any,
+    models: Names = None,
+    *,
+    exposure: Any = None,
+    packages: Names = None,
+    checks: Names = None,
+    fits: Any = None,
+    nsim: int = 200,
+    tested_features: int = 3,
+    seed: int = 1,
+    recording: PathLike | None = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """Compare izidpy with R's packages on your data, with R's own densities as the referee.
+
+    Parameters
+    ----------
+    data : sample or table
+        One sample as for `fit`, or a table as for `identify`.
+    models, exposure, progress
+        As in `identify`.
+    packages : list of str, optional
+        Some of iZID, stats, MASS, pscl and extraDistr. By default those that are installed, with
+        a warning that names the rest.
+    checks : list of str, optional
+        Some of "fit", "kstest", "lrt" and "sampler"; by default all. The last three need iZID.
+    fits : Fit, MleRow or list of them, optional
+        Judge these fits of one sample, and make none.
+    nsim : int
+        The replicates behind each p-value.
+    tested_features : int
+        P-values are compared for so many features, since iZID takes seconds over each.
+    seed : int
+    recording : path-like, optional
+        Take iZID's answers from this file, which `record` wrote.
+
+    Returns
+    -------
+    DataFrame
+        A row for each feature, check, model and package. `verdict` is "agree", "r_suboptimal",
+        "r_misreports", "r_failed" or "mismatch"; only the last is a fault of izidpy's. R's figures
+        have the prefix `r_`, and `referee` and `r_referee` are the true log-likelihoods of the two
+        sets of estimates. ``attrs`` has the `versions` used and the `missing` packages.
+
+    Examples
+    --------
+    >>> x = [0] * 40 + [1, 2, 3, 4, 5, 5, 6, 7, 8, 9] * 4
+    >>> cross_validate(x, "zip", packages="pscl")[["model", "package", "verdict"]]
+      model package verdict
+    0   zip    pscl   agree
+    """
+    references = References(packages, exposed=exposure is not None, recording=recording)
+    subject = subject_of(data, models, exposure, fits)
+    return _compare(subject, references, checks, nsim, tested_features, seed, progress)
+
+
+def _compare(
+    subject: Subject,
+    references: References,
+    checks: Names = None,
+    nsim: int = 200,
+    tested_features: int = 3,
+    seed: int = 1,
+    progress: bool = False,
+) -> pd.DataFrame:
+    listed = checks.split(",") if isinstance(checks, str) else CHECKS if checks is None else checks
+    chosen = {as_choice(name, "A check", CHECKS) for name in listed}
+    nsim, seed = as_whole(nsim, "nsim", 31, MAX_NSIM), as_whole(seed, "seed", 0, LARGEST_SEED)
+    untested = as_whole(tested_features, "tested_features", 0, 10**9)
+    rows: list[Row] = []
+    with progress_bar(subject.size, "feature", shown=progress) as advance:
+        for name, x, claims in subject.features:
+            testing = untested and chosen & {"kstest", "lrt"}
+            judged, tests = [], []
+            if testing or "fit" in chosen:
+                judged = [*fit_rows(x, subject.exposure, claims, references)]
+            if testing:
+                tests = [*pvalue_rows(x, judged, chosen, nsim, seed, references)]
+                untested -= bool(tests)
+            rows += (row | {"feature": name} for row in judged + tests if row["check"] in chosen)
+            advance(1)
+    if "sampler" in chosen and "iZID" in references.packages:
+        rows += sampler_rows(subject.models, seed, references)
+    if not rows:
+        raise InputError(
+            f"Nothing was compared: none of these checks applies to {', '.join(subject.models)} "
+            f"with the packages {', '.join(references.packages)}. Choose or install others."
+        )
+    table = pd.DataFrame(rows, columns=_TEXTS + _NUMBERS).astype(dict.fromkeys(_NUMBERS, float))
+    table.attrs = {"versions": references.versions, "missing": references.missing}
+    return table
+
+
+def assert_matches_r(data: Any, models: Names = None, **options: Any) -> pd.DataFrame:
+    """`cross_validate` for a test suite: raise AssertionError on any mismatch.
+
+    It takes the same arguments and returns the same table.
+
+    Examples
+    --------
+    >>> table = assert_matches_r([0, 1, 2, 5], "poisson", packages="stats")
+    """
+    __tracebackhide__ = True  # pytest then points at the caller
+    table = cross_validate(data, models, **options)
+    if found := mismatches(table):
+        raise AssertionError(found)
+    return table
+
+
+def record(data: Any, path: PathLike, models: Names = None, **settings: Any) -> pd.DataFrame:
+    """Save the real iZID's answers, with its version, for `cross_validate(recording=path)`.
+
+    The file holds a fingerprint of each sample, not the sample. `settings` are `checks`, `nsim`,
+    `tested_features`, `seed` and `progress`; replay with the same ones. Returns the comparison.
+    """
+    check_output(path, extensions=(".json",))
+    references = References("iZID", exposed=False)
+    table = _compare(subject_of(data, models, None, None), references, **settings)
+    references.save(path)
+    return table

@@ -1,0 +1,75 @@
+# Puts the caller's data into the few forms that cross to Python. Python checks the values.
+
+# Numbers, from a vector or from one row or column of a table.
+as_numbers <- function(x, name = "x", named = FALSE) {
+  if (length(dim(x)) > 1) {
+    if (sum(dim(x) > 1) > 1) {
+      fail(
+        name, " is a ", paste(dim(x), collapse = " by "), " table, but it must be a vector. ",
+        "Pass one feature, or give the whole table to identify_counts()."
+      )
+    }
+    x <- drop(as.matrix(x))
+  }
+  if (is.factor(x)) {
+    fail(name, " is a factor, but it must be numbers. Use as.numeric(as.character(", name, ")).")
+  }
+  if (!is.numeric(x) && !is.logical(x)) {
+    fail(name, " is of class ", class(x)[1], ", but it must be numbers.")
+  }
+  labels <- if (named) names(x)
+  stats::setNames(if (inherits(x, "integer64")) x else as.double(x), labels)
+}
+
+# One sample and its exposure, which is matched by name if both have names.
+sample_data <- function(x, exposure) {
+  named <- !is.null(names(x)) && !is.null(names(exposure))
+  list(
+    x = as_numbers(x, named = named),
+    exposure = if (!is.null(exposure)) as_numbers(exposure, "exposure", named)
+  )
+}
+
+# A count table with the features in its columns, and its exposure.
+table_data <- function(table, features, exposure, name) {
+  if (!identical(tolower(features), "rows") && !identical(tolower(features), "columns")) {
+    fail("features must be \"columns\" or \"rows\": where the table has its features.")
+  }
+  table <- as_table(table, name)
+  if (tolower(features) == "rows") table <- if (isS4(table)) Matrix::t(table) else t(table)
+  named <- !is.null(names(exposure)) && !is.null(rownames(table))
+  if (!is.null(exposure) && !is.character(exposure)) {
+    exposure <- as_numbers(exposure, "exposure", named)
+  }
+  stats::setNames(list(table, exposure), c(name, "exposure"))
+}
+
+# A plain matrix, a dgCMatrix, or a data frame if its columns are not all numbers.
+as_table <- function(table, name) {
+  if (inherits(table, "sparseMatrix")) {
+    general <- methods::as(methods::as(table, "dMatrix"), "generalMatrix")
+    return(methods::as(general, "CsparseMatrix"))
+  }
+  if (length(dim(table)) != 2) {
+    fail(name, " is of class ", class(table)[1], ", but it must be a matrix or a data frame.")
+  }
+  is_plain <- function(column) !is.object(column) && (is.numeric(column) || is.logical(column))
+  if (is.data.frame(table) && !all(vapply(table, is_plain, NA))) return(as.data.frame(table))
+  table <- as.matrix(table)
+  attributes(table) <- list(dim = dim(table), dimnames = unname(dimnames(table)))
+  table
+}
+
+# Settings from `...`, all of which need names.
+named_options <- function(...) {
+  options <- list(...)
+  if (sum(nzchar(names(options))) < length(options)) fail("Further arguments must have names.")
+  options
+}
+
+as_path <- function(path, name) {
+  if (!is.character(path) || length(path) != 1 || is.na(path)) {
+    fail(name, " must be the name of one file.")
+  }
+  enc2utf8(path.expand(path))
+}

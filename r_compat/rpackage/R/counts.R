@@ -1,0 +1,82 @@
+# Count models beyond iZID: fits with uncertainty, tests that refit, and whole tables.
+
+fit_counts <- function(x, model, fixed = NULL, exposure = NULL) {
+  python("fit", sample_data(x, exposure), list(model = model, fixed = fixed))
+}
+
+coef.izidpy_fit <- function(object, ...) object$params
+
+nobs.izidpy_fit <- function(object, ...) object$nobs
+
+logLik.izidpy_fit <- function(object, ...) {
+  free <- length(object$params) - length(object$fixed)
+  structure(object$loglik, df = free, nobs = object$nobs, class = "logLik")
+}
+
+summary.izidpy_fit <- function(object, level = 0.95, method = "wald", ...) {
+  member(object, "confint", options = list(level = level, method = method))
+}
+
+confint.izidpy_fit <- function(object, parm = names(object$params), level = 0.95,
+                               method = "wald", ...) {
+  table <- summary(object, level, method)
+  ends <- paste(format(50 + c(-50, 50) * level, trim = TRUE, digits = 3), "%")
+  intervals <- matrix(c(table$low, table$high), ncol = 2, dimnames = list(rownames(table), ends))
+  intervals[parm, , drop = FALSE]
+}
+
+goodness_of_fit <- function(x, model, nsim = 999, statistic = "ks", fixed = NULL,
+                            exposure = NULL) {
+  python("goodness_of_fit", sample_data(x, exposure), list(
+    model = model, nsim = nsim, statistic = statistic, fixed = fixed, rng = seed()
+  ))
+}
+
+likelihood_ratio <- function(x, null, alternative, nsim = 999, null_fixed = NULL,
+                             alternative_fixed = NULL, exposure = NULL) {
+  python("likelihood_ratio", sample_data(x, exposure), list(
+    null = null, alternative = alternative, nsim = nsim, null_fixed = null_fixed,
+    alternative_fixed = alternative_fixed, rng = seed()
+  ))
+}
+
+zero_inflation_test <- function(x, family = "nb", nsim = 0, exposure = NULL,
+                                features = "columns", workers = NULL, progress = FALSE) {
+  is_table <- length(dim(x)) == 2
+  data <- if (is_table) table_data(x, features, exposure, "x") else sample_data(x, exposure)
+  python("zero_inflation_test", data, list(
+    family = family, nsim = nsim, workers = workers, progress = progress, rng = seed()
+  ))
+}
+
+identify_counts <- function(table, models = NULL, nsim = 100, statistic = "ks", alpha = 0.05,
+                            criterion = "bic", exposure = NULL, early_stop = TRUE,
+                            features = "columns", workers = NULL, progress = FALSE) {
+  python("identify", table_data(table, features, exposure, "table"), list(
+    models = models, nsim = nsim, statistic = statistic, alpha = alpha, criterion = criterion,
+    early_stop = early_stop, workers = workers, progress = progress, rng = seed()
+  ))
+}
+
+as.data.frame.izidpy_identification <- function(x, ...) member(x, "to_frame")
+
+confint.izidpy_identification <- function(object, parm = NULL, level = 0.95, ...) {
+  table <- member(object, "confint", options = list(level = level))
+  if (is.null(parm)) table else table[table$parameter %in% parm, ]
+}
+
+read_counts <- function(path, ...) {
+  options <- named_options(...)
+  if (!is.null(options$ignore)) options$ignore <- as.list(options$ignore)
+  read <- python("read_counts", options = c(list(path = as_path(path, "path")), options))
+  for (note in read$set_aside) message(note)
+  if (is.matrix(read$counts)) return(read$counts)
+  need_package("Matrix", "A sparse table")
+  do.call(Matrix::sparseMatrix, read$counts)
+}
+
+load_otu <- function(path = NULL, download = TRUE) {
+  python("datasets.load_otu", options = list(
+    path = if (!is.null(path)) as_path(path, "path"), download = download
+  ))
+}

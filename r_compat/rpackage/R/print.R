@@ -1,0 +1,94 @@
+# Printing needs no Python: it reads only a result's fields.
+
+say <- function(...) cat(..., "\n", sep = "")
+
+shown <- function(value, digits = 4) format(value, digits = digits, big.mark = ",", trim = TRUE)
+
+say_status <- function(status) if (length(status) && status[1] != "ok") say("Status: ", status[1])
+
+say_pvalue <- function(x) {
+  say(
+    "statistic = ", shown(x$statistic), ", p-value = ", shown(x$pvalue),
+    if (x$nsim > 0) paste0(" (", shown(x$nsim), " replicates)")
+  )
+  if (length(x$pvalue_interval)) {
+    say("95% Monte Carlo interval of the p-value: ", toString(signif(x$pvalue_interval, 3)))
+  }
+}
+
+print.dis.kstest <- function(x, ...) {
+  say("Monte Carlo Kolmogorov-Smirnov test of ", x$distri, ", N = ", shown(x$N))
+  if (is.null(x[["statistic"]])) say("p-value = ", shown(x$pvalue)) else say_pvalue(x)
+  print(x$mle_ori[1, ], ...)
+  say_status(comment(x))
+  invisible(x)
+}
+
+print.izidpy_fit <- function(x, ...) {
+  say("Fit of ", x$model, " to ", shown(x$nobs), " counts")
+  print(cbind(estimate = x$params, se = x$se), ...)
+  say("loglik = ", shown(x$loglik, 7), ", AIC = ", shown(x$aic, 7), ", BIC = ", shown(x$bic, 7))
+  if (length(x$fixed)) say("Fixed: ", toString(x$fixed))
+  say_status(x$status)
+  invisible(x)
+}
+
+print.izidpy_goodness_of_fit <- function(x, ...) {
+  say("Goodness of fit of ", x$fit$model, " (", toupper(x$method), ", parametric bootstrap)")
+  say_pvalue(x)
+  invisible(x)
+}
+
+print.izidpy_likelihood_ratio <- function(x, ...) {
+  say("Likelihood-ratio test of ", x$null$model, " against ", x$alternative$model)
+  say_pvalue(x)
+  invisible(x)
+}
+
+print.izidpy_zero_inflation <- function(x, ...) {
+  say("Test of zero inflation in ", x$family, ", phi = ", shown(x$phi))
+  say_pvalue(x)
+  say_status(x$status)
+  invisible(x)
+}
+
+print.izidpy_identification <- function(x, ...) {
+  say(x$summary)
+  invisible(x)
+}
+
+print.izidpy_density <- function(x, ...) {
+  is_tree <- inherits(x, "izidpy_polya_tree")
+  say(
+    "P\u00f3lya ", if (is_tree) "tree" else "forest", " of ",
+    if (is_tree) paste(shown(x$n_regions), "regions") else paste(x$n_trees, "trees"),
+    ", from ", shown(x$n_observations), " observations"
+  )
+  say("Categories: ", toString(paste(names(x$categories), lengths(x$categories))))
+  invisible(x)
+}
+
+print.izidpy_binary_pca <- function(x, ...) {
+  say("Binary PCA of ", shown(nrow(x$loadings)), " items")
+  table <- cbind(eigenvalue = x$eigenvalues, r2 = x$r2, independence_r2 = x$independence_r2)
+  print(`rownames<-`(table, colnames(x$loadings)), ...)
+  say("Correlation of PC1 with the frailty index: ", shown(x$frailty_correlation))
+  invisible(x)
+}
+
+print.izidpy_components <- function(x, ...) {
+  is_pca <- inherits(x, "izidpy_logistic_pca")
+  say(
+    "Logistic ", if (is_pca) "PCA" else "SVD", " of ", shown(nrow(x$loadings)), " items, k = ",
+    ncol(x$loadings), if (is_pca) ", m = " else ", ridge = ", shown(if (is_pca) x$m else x$ridge)
+  )
+  say("Deviance ", shown(x$deviance, 7), ", ", shown(100 * x$deviance_explained), "% explained")
+  if (!x$converged) say("The fit did not converge.")
+  invisible(x)
+}
+
+print.izidpy_comparison <- function(x, ...) {
+  say("Reconstruction of held-out ", x$holdout, "; null deviance ", shown(x$null_deviance))
+  print(x$summary, row.names = FALSE, ...)
+  invisible(x)
+}

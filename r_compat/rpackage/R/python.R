@@ -1,0 +1,86 @@
+# The one way into Python. Requests and replies cross as serialised bytes, so NA, factors and
+# labels never meet reticulate's conversions.
+
+session <- new.env(parent = emptyenv())
+
+# `data` holds vectors, tables and earlier results; `options` holds settings.
+python <- function(name, data = list(), options = list(), call = sys.call(-1)) {
+  force(call)
+  if (is.null(session$respond)) {
+    session$version <- unname(getNamespaceVersion("izidpy"))
+    session$respond <- connect()
+  }
+  request <- list(name = name, version = session$version, data = data, options = options)
+  # Format 2 spells out compact sequences and lazily made strings.
+  reply <- unserialize(session$respond(serialize(request, NULL, version = 2), draw_bytes))
+  for (text in reply$warnings) {
+    warning(warningCondition(text, class = "izidpy_warning", call = call))
+  }
+  if (!is.null(reply$error)) fail(reply$error, class = reply$class, call = call)
+  reply$value
+}
+
+# A method or an attribute of the Python object behind a result.
+member <- function(object, name, data = list(), options = list(), call = sys.call(-1)) {
+  python(paste0(".", name), c(list(self = state(object)), data), options, call)
+}
+
+# A result carries its Python twin as text in its comment, which is why it survives saveRDS.
+state <- function(object) {
+  if (!inherits(object, "izidpy_result") || is.null(comment(object))) {
+    fail("This needs a result of one of izidpy's functions, as it was returned.")
+  }
+  comment(object)
+}
+
+fail <- function(..., class = "izidpy_input_error", call = NULL) {
+  stop(errorCondition(paste0(...), class = c(class, "izidpy_error"), call = call))
+}
+
+need_package <- function(name, purpose) {
+  if (!requireNamespace(name, quietly = TRUE)) {
+    fail(
+      purpose, " needs the R package ", name, ". Run: install.packages(\"", name, "\")",
+      class = "izidpy_setup_error"
+    )
+  }
+}
+
+draw_bytes <- function(...) writeBin(draw(...), raw())
+
+# Each call's seed comes from R's generator, so that set.seed() governs the result.
+seed <- function() sample.int(.Machine$integer.max, 1)
+
+connect <- function() {
+  if (!identical(commandArgs()[1], "rpy2")) return(connect_reticulate())
+  # reticulate would deadlock inside Python, which can answer directly instead.
+  respond <- getOption("izidpy.respond")
+  if (is.null(respond)) {
+    fail(
+      "This R runs inside Python. There, first run `%load_ext r_compat` in a notebook, ",
+      "or r_compat.start_r() in a script.",
+      class = "izidpy_setup_error"
+    )
+  }
+  respond
+}
+
+connect_reticulate <- function() {
+  tie <- system.file("python", package = "izidpy")
+  path <- Sys.getenv("IZIDPY_PYTHON", if (nzchar(tie)) readLines(tie) else "")
+  tryCatch(
+    {
+      if (nzchar(path) && !reticulate::py_available()) reticulate::use_python(path, required = TRUE)
+      reticulate::import("r_compat.server")$respond
+    },
+    error = function(error) {
+      used <- if (reticulate::py_available()) reticulate::py_config()$python else path
+      fail(
+        "Could not load Python's izidpy", if (nzchar(used)) paste(" in", used), ": ",
+        conditionMessage(error), "\nIn the Python environment that has izidpy, run ",
+        "`izidpy-r install`. Then restart R, and call izidpy before anything else starts Python.",
+        class = "izidpy_setup_error"
+      )
+    }
+  )
+}

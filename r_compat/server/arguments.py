@@ -1,0 +1,63 @@
+"""R's values as the arguments that the library takes. R has no scalars, so R says which is which."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from izidpy.io.r_format import RMatrix, RValue
+from izidpy.io.r_results import python_value
+from izidpy.io.r_state import MARK, from_state
+
+# A model that is queried in a loop is rebuilt once.
+_restored = lru_cache(maxsize=2)(from_state)
+
+
+def as_data(value: Any) -> Any:
+    """A vector, a table or an earlier result. Rows and columns without names count from 1."""
+    if isinstance(value, np.ndarray) and value.dtype == object and value.size == 1:
+        text = value[0]
+        return _restored(text) if text and text.startswith(MARK) else text
+    if isinstance(value, RMatrix):
+        values = value.values
+        if np.ma.is_masked(values):
+            values = np.ma.filled(
+                values.astype(np.float32 if values.dtype == bool else float), np.nan
+            )
+        table = pd.DataFrame(np.ma.getdata(values), value.rows, value.columns, copy=False)
+    else:
+        table = python_value(value)
+    if isinstance(table, pd.DataFrame):
+        table.index, table.columns = (
+            labels + 1 if isinstance(labels, pd.RangeIndex) else labels for labels in table.axes
+        )
+    return table
+
+
+def as_option(value: Any) -> Any:
+    """A setting: one value, a list of them, or a dict if they have names. NA is None."""
+    if isinstance(value, RMatrix):
+        value = value.values.ravel(order="F")
+    if isinstance(value, RValue):
+        if "names" not in value.attributes:
+            return as_option(value.value)
+        inner = value.value
+        items = map(as_option, inner) if isinstance(inner, list) else map(_scalar, inner.tolist())
+        return dict(zip(value.attributes["names"], items, strict=True))
+    if isinstance(value, dict):
+        return {name: as_option(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [*map(as_option, value)]
+    if value is None:
+        return None
+    listed = [*map(_scalar, value.tolist())]
+    return listed[0] if len(listed) == 1 else listed
+
+
+def _scalar(value: Any) -> Any:
+    if not isinstance(value, float):
+        return value
+    return (
+        None if np.isnan(value) else int(value) if abs(value) <= 2**53 and not value % 1 else value
+    )

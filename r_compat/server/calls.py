@@ -1,0 +1,83 @@
+"""What a request's name means, and the form in which its result goes to R."""
+
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import izidpy
+from izidpy.io.r_format import RMatrix, RValue
+from izidpy.io.r_izid import row_matrix
+from izidpy.io.r_results import labelled_matrix, r_list, r_value
+from izidpy.io.table import CountTable
+
+Arguments = dict[str, Any]
+
+# These return labelled tables of numbers, which R's users expect as matrices.
+_MATRICES = ("joint_histogram", "datasets.load_otu")
+# R has the labels of these already, and takes their numbers alone.
+_NUMBERS = ("frailty_index", ".transform", ".inverse_transform")
+
+
+def run(name: str, data: Arguments, options: Arguments) -> Any:
+    """`name` is a public function, an estimator to fit, `plot.NAME`, or `.member` of `self`."""
+    if isinstance(table := data.get("X"), CountTable):
+        data["X"] = table.to_frame()
+    first = [data.pop("self")] if "self" in data else []
+    if name.startswith("plot."):
+        from r_compat.server.pictures import picture
+
+        return picture(attrgetter(name)(izidpy), first[0], **options)
+    if name.startswith("."):
+        result = getattr(first[0], name[1:])
+        result = result(**data, **options) if callable(result) else result
+    elif isinstance(called := attrgetter(name)(izidpy), type):
+        result = called(**options).fit(**data)
+    else:
+        result = called(*first, **data, **options)
+    if name in _MATRICES:
+        return labelled_matrix(result)
+    if name in _NUMBERS:
+        return np.asarray(result)
+    if name == ".conditional":
+        return np.ravel(result.to_numpy())
+    return _for_r(result)
+
+
+def _for_r(result: Any) -> Any:
+    if isinstance(result, izidpy.MleRow):
+        return row_matrix(result)
+    if isinstance(result, izidpy.Fit):
+        return r_list(result)
+    if isinstance(result, CountTable):
+        return {"counts": _count_matrix(result), "set_aside": result.set_aside}
+    if isinstance(result, pd.DataFrame):
+        return r_value(_with_vectors(result))
+    return None if hasattr(result, "__fspath__") else r_value(result)
+
+
+def _with_vectors(frame: pd.DataFrame) -> pd.DataFrame:
+    """Cells that hold several labels, as a tree's regions do, become character vectors."""
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype == np.dtype(object) and len(frame) and isinstance(frame.iat[0, position], tuple):
+            frame = frame.copy()
+            frame.isetitem(position, frame.iloc[:, position].map(_labels).array)
+    return frame
+
+
+def _labels(cell: tuple[Any, ...]) -> RValue:
+    return RValue(np.array(cell, dtype=object), {})
+
+
+def _count_matrix(table: CountTable) -> Any:
+    if isinstance(table.counts, np.ndarray):
+        return RMatrix(table.counts, [*table.samples], [*table.features])
+    sparse = table.counts.tocsc()
+    return {  # the arguments of Matrix::sparseMatrix
+        "i": sparse.indices + 1,
+        "p": sparse.indptr,
+        "x": sparse.data.astype(float),
+        "dims": np.array(table.shape),
+        "dimnames": [table.samples, table.features],
+    }
