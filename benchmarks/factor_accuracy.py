@@ -33,6 +33,7 @@ METHODS: dict[str, Estimate] = {
     "Random cuts": _polya(PolyaTree("published", cuts="random")),
     "Published": _polya(PolyaTree("published")),
     "Tree": _polya(PolyaTree()),
+    "Forest, unblended": _polya(PolyaForest(blend=False)),
     "Forest": _polya(PolyaForest()),
 }
 # Table 1 of Lee, Kang and Seok (2018) at N = 25,000: the RSSE of their tree, and of counts.
@@ -44,7 +45,7 @@ OTU_READS = 1000, 3000, 10_000, 30_000, 100_000
 
 
 def errors(truth: Table, n: int, rng: np.random.Generator) -> Table:
-    """Each method's RSSE over that of counts, and its expected log-loss above the least possible."""
+    """Each method's RSSE over that of counts, and its expected log-loss above the truth's."""
     counts = draw_counts(truth, n, rng)
     estimates = [estimate(counts, rng) for estimate in METHODS.values()]
     of_counts = np.linalg.norm(baselines.frequencies(counts) - truth)

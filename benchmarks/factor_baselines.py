@@ -70,7 +70,8 @@ def latent_class(counts: Counts, rng: np.random.Generator) -> Table:
     seen = np.nonzero(held_out)
     scores: list[float] = []
     for rank in _RANKS:
-        scores.append(held_out[seen] @ np.log(_fit_classes(counts - held_out, rank, rng)[seen]))
+        trial = _fit_classes(counts - held_out, rank, rng)
+        scores.append(float(held_out[seen] @ np.log(trial[seen])))
         if len(scores) - np.argmax(scores) > 2:
             break
     return _fit_classes(counts, _RANKS[np.argmax(scores)], rng)

@@ -2,7 +2,7 @@
 
 import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -34,7 +34,7 @@ def query_rows() -> Iterator[list[object]]:
     counts = tables.draw_counts(tables.true_table("4 normal, r = 0.8", rng), 100_000, rng)
     forest = PolyaForest(workers=THREADS, random_state=0).fit_counts(counts)
     cells = forest.sample(1_000_000, 0)
-    queries = {
+    queries: dict[str, Callable[[], object]] = {
         "score_samples, 1 cell": partial(forest.score_samples, cells[:1]),
         "score_samples, 1,000,000 cells": partial(forest.score_samples, cells),
         "sample, 1,000,000 cells": partial(forest.sample, 1_000_000),

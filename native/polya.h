@@ -14,6 +14,7 @@
 #define POLYA_ERROR_ARGUMENT -4
 
 #define POLYA_MAX_AXES 16
+#define POLYA_MAX_CLASSES 32
 #define POLYA_MAX_LOOKAHEAD 16
 
 /* Categories are numbered through all variables: v has offsets[v] to offsets[v + 1] - 1. */
@@ -96,6 +97,12 @@ int polya_grow(const polya_space *space, const polya_cells *cells, const polya_a
  * not grown on, and it alone weighs the cuts. If NULL, all counts do, and the cuts are charged. */
 int polya_weigh(const polya_space *space, const polya_cells *cells, const int64_t *held_out,
     const volatile int32_t *cancel, polya_tree *tree);
+
+/* EM's expectation step for latent classes: each cell's log-likelihood, and the counts added to
+ * `tallies`; either may be NULL. `profiles` and `tallies` have a row for each category. The width
+ * is 4, 8, 16 or 32 classes, padded with shares of 0. */
+int polya_classify(const polya_space *space, const polya_cells *cells, int32_t width,
+    const double *shares, const double *profiles, double *log_likelihoods, double *tallies);
 
 /* From a posterior to a distribution. */
 

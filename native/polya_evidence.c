@@ -125,7 +125,8 @@ int polya_gather_evidence(const polya_space *space, const polya_cells *cells,
             beliefs[walk.node].count += cells->counts[row];
             evidence[walk.node].count += weighing[row];
             if (weighing[row] > 1) {
-                repeated[n_repeated++] = (repeated_cell) {weighing[row], rarity_of(space, cells, row)};
+                const double rarity = rarity_of(space, cells, row);
+                repeated[n_repeated++] = (repeated_cell) {weighing[row], rarity};
             }
         }
         spans[walk.node].high = n_repeated;

@@ -81,7 +81,8 @@ static double charge_for(const grower *g, int32_t lower_size, double freedom)
     const int32_t size = g->order.size;
     const double subset
         = log_factorial[size] - log_factorial[lower_size] - log_factorial[size - lower_size];
-    return log_factorial[size - 1] - log_factorial[size - 2] + (subset < freedom ? subset : freedom);
+    return log_factorial[size - 1] - log_factorial[size - 2]
+        + (subset < freedom ? subset : freedom);
 }
 
 static double log_ratio_term(double observed, double expected)
@@ -149,7 +150,8 @@ static void cut_between_clusters(grower *g, double freedom)
         const double share = lower_base / g->order.base_sum, excess = lower_moment - share * moment;
         const double between = share < 1 ? excess * excess / (share * (1 - share)) : 0;
         if (between > g->best.score) {
-            g->best = (candidate) {g->order.variable, b, between, charge_for(g, lower_size, freedom)};
+            const double charge = charge_for(g, lower_size, freedom);
+            g->best = (candidate) {g->order.variable, b, between, charge};
         }
     }
     if (g->best.variable >= 0) {
@@ -254,7 +256,8 @@ int polya_grow(const polya_space *space, const polya_cells *cells, const polya_a
     polya_walk walk;
     grower g = {.random = seed};
     int error = polya_tree_start(tree);
-    error = error ? error : polya_ordering_start(&g.order, &walk.region, space, cells->n_cells, axes);
+    error = error ? error
+                  : polya_ordering_start(&g.order, &walk.region, space, cells->n_cells, axes);
     g.log_factorial = polya_allocate(n_categories + 1, sizeof *g.log_factorial, &error);
     g.listed = polya_allocate(n_categories, sizeof *g.listed, &error);
     g.bin_of = polya_allocate(n_categories, sizeof *g.bin_of, &error);

@@ -74,7 +74,8 @@ static double look_ahead(fitter *fit, int64_t count, int32_t levels, int32_t *be
                 = polya_region_divide(fit->region, v, fit->cutter.listed, cut.n_listed);
             for (int side = 0; side < 2; side++) {
                 polya_region_enter(fit->region, &division, side);
-                ratio += look_ahead(fit, side ? count - cut.count : cut.count, levels - 1, &ignored);
+                const int64_t side_count = side ? count - cut.count : cut.count;
+                ratio += look_ahead(fit, side_count, levels - 1, &ignored);
             }
             polya_region_leave(fit->region, &division);
         }
@@ -110,7 +111,8 @@ static int add_cut(fitter *fit, polya_tree *tree, int32_t node, int32_t variable
         child->count = side ? parent.count - cut.count : cut.count;
         child->log_size = parent.log_size + log_fraction;
         child->log_base = parent.log_base + log_fraction;
-        child->log_share = log(((double) child->count + alpha) / ((double) parent.count + 2 * alpha));
+        child->log_share
+            = log(((double) child->count + alpha) / ((double) parent.count + 2 * alpha));
         child->stop = 1;
     }
     return error;

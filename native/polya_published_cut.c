@@ -65,6 +65,18 @@ static int32_t tally_seen(polya_cutter *cutter, const polya_region *region, int3
     const int32_t offset = region->space->offsets[variable], end = region->row_span.high;
     int64_t *restrict tally = cutter->tally;
     int32_t *restrict seen = cutter->listed, n_seen = 0;
+    const int32_t last = region->space->offsets[variable + 1];
+    if (2 * (int64_t) polya_length(region->row_span) > last - offset) {
+        /* With this many cells it is quicker to look through all of the categories afterwards. */
+        for (int32_t i = region->row_span.low; i < end; i++) {
+            tally[offset + codes[rows[i]]] += counts[rows[i]];
+        }
+        for (int32_t category = offset; category < last; category++) {
+            seen[n_seen] = category;
+            n_seen += tally[category] != 0;
+        }
+        return n_seen;
+    }
     for (int32_t i = region->row_span.low; i < end; i++) {
         const int32_t category = offset + codes[rows[i]];
         seen[n_seen] = category;

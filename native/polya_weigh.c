@@ -69,7 +69,8 @@ static void pass_up(polya_tree *tree, const polya_evidence *evidence, const prio
             const double smaller = exp(-fabs(cut_log_scale - log_scale));
             const bool favours_cut = cut_log_scale > log_scale;
             stop *= p->choice[0] * (favours_cut ? smaller : 1);
-            cut = mix(p->cut, e->cut, POLYA_CUT_GRADES) * p->choice[1] * (favours_cut ? 1 : smaller);
+            cut = mix(p->cut, e->cut, POLYA_CUT_GRADES);
+            cut *= p->choice[1] * (favours_cut ? 1 : smaller);
             log_scale = favours_cut ? cut_log_scale : log_scale;
         }
         belief->log_phi = log_scale + log(stop + cut);

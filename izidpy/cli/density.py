@@ -157,7 +157,7 @@ def _every_cell(labels: "pd.DataFrame") -> "pd.MultiIndex":
             f"The table has {size:,} cells, and --all-cells writes at most {_MAX_ALL_CELLS:,}. "
             "Leave it out, or choose fewer columns."
         )
-    return pd.MultiIndex.from_product(levels, names=labels.columns)
+    return pd.MultiIndex.from_product(levels, names=list(labels.columns))
 
 
 def _with_empty(

@@ -7,7 +7,6 @@ from scipy import sparse
 from izidpy.factors._cells import Cells, Counts, Floats
 from izidpy.factors._core import MAX_AXES
 
-HELD_OUT_SHARE = 0.2
 _LEAST_Z = 3.0
 _SPARE_AXES = 8
 _POWER_STEPS = 6
@@ -64,9 +63,12 @@ def _decompose(cells: Cells, variable: int, rng: np.random.Generator) -> tuple[F
         return np.asarray(row_scale * (sums - np.outer(row_shares, sums.sum(axis=0))))
 
     # Subspace iteration on the shorter side, which never forms the dense table of residuals.
-    basis = rng.standard_normal((len(row_sums), min(len(row_sums), MAX_AXES + _SPARE_AXES)))
-    for _ in range(_POWER_STEPS):
-        basis = np.linalg.qr(to_rows(to_columns(basis))).Q
+    if len(row_sums) <= MAX_AXES + _SPARE_AXES:
+        basis = np.eye(len(row_sums))
+    else:
+        basis = rng.standard_normal((len(row_sums), MAX_AXES + _SPARE_AXES))
+        for _ in range(_POWER_STEPS):
+            basis = np.linalg.qr(to_rows(to_columns(basis))).Q
     image = to_columns(basis)
     squares, rotation = np.linalg.eigh(image.T @ image)
     kept = np.flatnonzero(squares > 1e-12)[::-1][:MAX_AXES]

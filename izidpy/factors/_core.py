@@ -1,6 +1,7 @@
 """Calls into the C core. `native/polya.h` documents each function and field."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -35,6 +36,10 @@ class Space:
             "polya_space *", (len(sizes), pointer(self.offsets, "int32_t"), pointer(self.base))
         )
 
+    @cached_property
+    def log_base(self) -> Floats:
+        return np.log(self.base)
+
     def span(self, variable: int) -> slice:
         return slice(self.offsets[variable], self.offsets[variable + 1])
 
@@ -48,6 +53,10 @@ class Space:
 class Tree(NamedTuple):
     nodes: Codes
     listed: Codes
+
+    @classmethod
+    def one_leaf(cls) -> "Tree":
+        return cls(np.array([[-1, -1, -1, 0, 0]], np.int32), np.empty(0, np.int32))
 
     @property
     def leaves(self) -> NDArray[np.intp]:
@@ -167,6 +176,27 @@ def weigh(
     """Fill in a grown tree's beliefs."""
     counts = _cells(cells.codes, cells.counts), pointer(held_out, "int64_t")
     _check(lib.polya_weigh(space.struct, *counts, pointer(cancel, "int32_t"), _tree(*grown)))
+
+
+def _classify(
+    space: Space, cells: Cells, shares: Floats, profiles: Floats, scores: Floats | None
+) -> Floats:
+    """Fill in the cells' scores if there is an array for them, and otherwise return tallies."""
+    width = max(4, 1 << (len(shares) - 1).bit_length())
+    wide_shares, wide_profiles = np.zeros(width), np.zeros((len(profiles), width))
+    wide_shares[: len(shares)], wide_profiles[:, : len(shares)] = shares, profiles
+    tallies = np.zeros(wide_profiles.shape) if scores is None else None
+    arrays = map(pointer, (wide_shares, wide_profiles, scores, tallies))
+    _check(lib.polya_classify(space.struct, _cells(cells.codes, cells.counts), width, *arrays))
+    return np.asarray(scores if tallies is None else tallies[:, : len(shares)])
+
+
+def tally_classes(space: Space, cells: Cells, shares: Floats, profiles: Floats) -> Floats:
+    return _classify(space, cells, shares, profiles, None)
+
+
+def score_classes(space: Space, cells: Cells, shares: Floats, profiles: Floats) -> Floats:
+    return _classify(space, cells, shares, profiles, np.empty(len(cells.counts)))
 
 
 def prune(posterior: Posterior, least: float) -> Posterior:

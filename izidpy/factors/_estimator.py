@@ -218,25 +218,29 @@ class FactorDensity(DensityMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _fitted_state(self) -> dict[str, Any]:
         """The fit as built-in containers and NumPy arrays alone."""
         mixture = self._mixture
+        spaces = list(dict.fromkeys(part.space for part in mixture.components))
         return {
             "variables": self._schema.names,
             "categories": [labels.to_numpy() for labels in self._schema.categories],
             "seed": self.seed_,
             "codes": self._cells.codes,
             "counts": self._cells.counts,
-            "base": mixture.space.base,
+            "bases": [space.base for space in spaces],
             "log_spikes": mixture.log_spikes,
-            "trees": [(*tree, *masses) for tree, *masses in mixture.components],
+            "trees": [
+                (spaces.index(space), *tree, *masses) for space, tree, *masses in mixture.components
+            ],
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
         schema = Schema(state["variables"], tuple(map(as_index, state["categories"])))
         cells = Cells(schema.sizes, state["codes"], state["counts"])
+        spaces = [Space(schema.sizes, base) for base in state["bases"]]
         components = [
-            Component(Tree(nodes, listed), *masses) for nodes, listed, *masses in state["trees"]
+            Component(spaces[base], Tree(nodes, listed), *masses)
+            for base, nodes, listed, *masses in state["trees"]
         ]
-        space = Space(schema.sizes, state["base"])
-        mixture = Mixture(space, components, cells.codes, state["log_spikes"])
+        mixture = Mixture(components, cells.codes, state["log_spikes"])
         self._adopt(schema, cells, mixture, state["seed"])
 
     def __getstate__(self) -> dict[str, Any]:

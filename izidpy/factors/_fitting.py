@@ -1,4 +1,4 @@
-"""From cells to a posterior and its distribution, for the default tree and the forest."""
+"""From cells to a posterior and its distribution."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,18 +12,17 @@ from threadpoolctl import ThreadpoolController
 from izidpy._seeds import stream
 from izidpy._workers import run_tasks, worker_count
 from izidpy.factors import _core
-from izidpy.factors._axes import HELD_OUT_SHARE, category_scores
-from izidpy.factors._cells import Cells, Floats
+from izidpy.factors._axes import category_scores
+from izidpy.factors._cells import Cells, Counts, Floats
 from izidpy.factors._core import Axes, CancelFlag, Posterior, Space
 from izidpy.factors._mixture import Component, Mixture
 
 Result = TypeVar("Result")
 
-# Cuts less probable than these are dropped. Most of a tree is such cuts.
-_LEAST_TREE_CUT = 1e-6
-_LEAST_FOREST_CUT = 1e-2
+# Cuts less probable than this are dropped. Most of a tree is such cuts.
+_LEAST_CUT = 1e-6
 # The random streams of a fit.
-_HELD_OUT, _AXES, _TREES = range(3)
+HELD_OUT, AXES, TREES, TRIAL_TREES, CLASSES = range(5)
 
 
 class Threads(NamedTuple):
@@ -55,17 +54,17 @@ def _thread_controller() -> Any:
     return ThreadpoolController()
 
 
-def _settle(space: Space, cells: Cells, posterior: Posterior) -> tuple[Component, Floats]:
+def settle(space: Space, cells: Cells, posterior: Posterior) -> tuple[Component, Floats]:
     """A posterior's mean: its smooth part, and the log of the mass of each count in each cell."""
     tree, beliefs = posterior
     masses = _core.settle(posterior)
-    smooth = Component(tree, masses.log_mass, masses.log_mass - beliefs["log_base"])
+    smooth = Component(space, tree, masses.log_mass, masses.log_mass - beliefs["log_base"])
     return smooth, _core.sum_nodes(space, tree, cells.codes, masses.log_per_count)
 
 
 def posterior_mean(space: Space, cells: Cells, posterior: Posterior) -> Mixture:
-    smooth, log_per_count = _settle(space, cells, posterior)
-    return Mixture(space, [smooth], cells.codes, log_per_count + np.log(cells.counts))
+    smooth, log_per_count = settle(space, cells, posterior)
+    return Mixture([smooth], cells.codes, log_per_count + np.log(cells.counts))
 
 
 def _no_axes(sizes: tuple[int, ...]) -> Axes:
@@ -74,15 +73,20 @@ def _no_axes(sizes: tuple[int, ...]) -> Axes:
 
 def fit_charged(space: Space, cells: Cells, axes: Axes, seed: int, cancel: CancelFlag) -> Posterior:
     """Grow and weigh a tree on the same observations, charging each cut for that."""
-    grown = _core.grow(space, cells, axes, int(stream(seed, _TREES).integers(2**63)), cancel)
+    grown = _core.grow(space, cells, axes, int(stream(seed, TREES).integers(2**63)), cancel)
     _core.weigh(space, cells, None, grown, cancel)
-    return _core.prune(grown, _LEAST_TREE_CUT)
+    return _core.prune(grown, _LEAST_CUT)
 
 
 def _smooth_margin(margin: Cells, cancel: CancelFlag) -> Floats:
     uniform = Space(margin.sizes)
     posterior = fit_charged(uniform, margin, _no_axes(margin.sizes), 0, cancel)
     return posterior_mean(uniform, margin, posterior).table([0])
+
+
+def hold_out(cells: Cells, seed: int) -> Counts:
+    """A random fifth of the observations."""
+    return stream(seed, HELD_OUT).binomial(cells.counts, 0.2)
 
 
 def fit_guides(cells: Cells, seed: int, threads: Threads) -> tuple[Space, Axes]:
@@ -95,40 +99,14 @@ def fit_guides(cells: Cells, seed: int, threads: Threads) -> tuple[Space, Axes]:
         threads.map(lambda v: _smooth_margin(cells.margin(v), threads.cancel), variables)
     )
     space = Space(cells.sizes, np.concatenate(margins))
-    held_out = stream(seed, _HELD_OUT).binomial(cells.counts, HELD_OUT_SHARE)
+    held_out = hold_out(cells, seed)
     # BLAS rounds differently on different numbers of threads, and that could move a cut.
     with _thread_controller().limit(limits=1, user_api="blas"):
         all_scores = threads.map(
-            lambda v: category_scores(cells, held_out, v, margins[v], stream(seed, _AXES, v)),
+            lambda v: category_scores(cells, held_out, v, margins[v], stream(seed, AXES, v)),
             variables,
         )
         for variable, scores in enumerate(all_scores):
             axes.n_axes[variable] = scores.shape[1]
             axes.scores[space.span(variable), : scores.shape[1]] = scores
     return space, axes
-
-
-def fit_forest(cells: Cells, n_trees: int, seed: int, threads: Threads) -> Mixture:
-    """Average trees that are each grown on half of the observations and weighed on the rest."""
-    space, axes = fit_guides(cells, seed, threads)
-
-    def fit_pair(first_tree: int) -> list[tuple[Component, Floats]]:
-        rng = stream(seed, _TREES, first_tree)
-        half = rng.binomial(cells.counts, 0.5)
-        fitted = []
-        for growing in (half, cells.counts - half)[: n_trees - first_tree]:
-            tree_seed = int(rng.integers(2**63))
-            grown = _core.grow(space, cells.with_counts(growing), axes, tree_seed, threads.cancel)
-            _core.weigh(space, cells, cells.counts - growing, grown, threads.cancel)
-            fitted.append(_settle(space, cells, _core.prune(grown, _LEAST_FOREST_CUT)))
-        return fitted
-
-    components = []
-    log_weight = -np.log(n_trees)
-    log_per_count = np.full(len(cells.counts), -np.inf)
-    for pair in threads.map(fit_pair, range(0, n_trees, 2)):
-        for (tree, log_mass, log_density), own in pair:
-            components.append(Component(tree, log_mass + log_weight, log_density + log_weight))
-            np.logaddexp(log_per_count, own, out=log_per_count)
-    log_spikes = log_per_count + log_weight + np.log(cells.counts)
-    return Mixture(space, components, cells.codes, log_spikes)

@@ -1,11 +1,13 @@
 """The distribution that every fit comes to, and what can be asked of it.
 
-Each leaf of each tree spreads a mass over its region in proportion to one product measure, the
-base. On top of that, each observed cell has a mass of its own, its spike.
+Each leaf of each tree spreads a mass over its region in proportion to a product measure, the
+tree's base. On top of that, each observed cell has a mass of its own, its spike. Grown trees share
+one base, and a latent class is a tree of one leaf with a base of its own.
 """
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -24,16 +26,19 @@ _CHUNK = 1 << 17
 class Component(NamedTuple):
     """A tree with each leaf's mass, and that mass over the leaf's base measure."""
 
+    space: Space
     tree: Tree
     log_mass: Floats
     log_density: Floats
 
+    def scaled(self, log_weight: float) -> "Component":
+        masses = self.log_mass + log_weight, self.log_density + log_weight
+        return Component(self.space, self.tree, *masses)
+
 
 class Mixture:
-    def __init__(
-        self, space: Space, components: Sequence[Component], codes: Codes, log_spikes: Floats
-    ) -> None:
-        self.space = space
+    def __init__(self, components: Sequence[Component], codes: Codes, log_spikes: Floats) -> None:
+        self.space = components[0].space
         self.components = components
         self.codes = codes
         self.log_spikes = log_spikes
@@ -58,16 +63,21 @@ class Mixture:
         else:
             keys, log_spikes = self._marginal_spikes(variables)
             densities = [
-                part.log_mass - _core.measure(space, part.tree, columns) for part in self.components
+                part.log_mass - _core.measure(part.space, part.tree, columns)
+                for part in self.components
             ]
 
         def score(start: int) -> Floats:
             chunk = np.ascontiguousarray(codes[:, start : start + _CHUNK])
+            categories = chunk + space.offsets[variables, None].astype(np.intp)
             scores = np.full(chunk.shape[1], -np.inf)
-            for part, log_density in zip(self.components, densities, strict=True):
-                _core.sum_nodes(space, part.tree, chunk, log_density, columns, scores)
-            for variable, column in zip(variables, chunk, strict=True):
-                scores += np.log(space.base[space.span(variable)][column])
+            parts = zip(self.components, densities, strict=True)
+            for shared, group in groupby(parts, lambda pair: pair[0].space):
+                sums = np.full(chunk.shape[1], -np.inf)
+                for part, log_density in group:
+                    _core.sum_nodes(shared, part.tree, chunk, log_density, columns, sums)
+                sums += shared.log_base.take(categories).sum(axis=0)
+                np.logaddexp(scores, sums, out=scores)
             wanted = cell_keys(chunk, sizes)
             places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
             seen = keys[places] == wanted
@@ -83,7 +93,7 @@ class Mixture:
         table = np.zeros([self.space.sizes[v] for v in variables])
         columns = self.space.columns(variables)
         for part in self.components:
-            _core.spread(self.space, part.tree, columns, np.exp(part.log_mass), table)
+            _core.spread(part.space, part.tree, columns, np.exp(part.log_mass), table)
         places = np.ravel_multi_index(tuple(self.codes[variables]), table.shape)
         np.add.at(table.reshape(-1), places, np.exp(self.log_spikes))
         return table
@@ -100,8 +110,8 @@ class Mixture:
             if source == 0:
                 rows.append(np.repeat(self.codes, draws, axis=1).T)
             else:
-                tree = self.components[source - 1].tree
-                rows.append(_core.sample(self.space, tree, draws, int(rng.integers(2**63))))
+                space, tree, *_ = self.components[source - 1]
+                rows.append(_core.sample(space, tree, draws, int(rng.integers(2**63))))
         return np.concatenate(rows).take(rng.permutation(n_samples), axis=0).T
 
     def given(self, evidence: Mapping[int, Codes]) -> tuple["Mixture", float]:
@@ -109,22 +119,23 @@ class Mixture:
 
         The result serves for tables and samples.
         """
-        base = self.space.base.copy()
+        allowed = np.ones(len(self.space.base), bool)
         fits = np.ones(self.codes.shape[1], bool)
         for variable, codes in evidence.items():
-            allowed = np.zeros(self.space.sizes[variable], bool)
-            allowed[codes] = True
-            base[self.space.span(variable)] *= allowed
-            fits &= allowed[self.codes[variable]]
-        space = Space(self.space.sizes, base)
+            own = allowed[self.space.span(variable)]
+            own[:] = False
+            own[codes] = True
+            fits &= own[self.codes[variable]]
+        parts = []
+        for shared, group in groupby(self.components, lambda part: part.space):
+            space = Space(shared.sizes, shared.base * allowed)
+            for _, tree, _, log_density in group:
+                log_mass = log_density + _core.measure(space, tree)
+                parts.append(Component(space, tree, log_mass, log_density))
         log_spikes = self.log_spikes[fits]
-        masses = [part.log_density + _core.measure(space, part.tree) for part in self.components]
-        log_total = float(logsumexp(np.concatenate([log_spikes, *masses])))
-        components = [
-            Component(part.tree, log_mass - log_total, part.log_density - log_total)
-            for part, log_mass in zip(self.components, masses, strict=True)
-        ]
-        return Mixture(space, components, self.codes[:, fits], log_spikes - log_total), log_total
+        log_total = float(logsumexp(np.concatenate([log_spikes, *(p.log_mass for p in parts)])))
+        parts = [part.scaled(-log_total) for part in parts]
+        return Mixture(parts, self.codes[:, fits], log_spikes - log_total), log_total
 
 
 def _multinomial(n: int, masses: Floats, rng: np.random.Generator) -> NDArray[np.int64]:

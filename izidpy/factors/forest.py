@@ -1,12 +1,14 @@
 """The Pólya forest: the most accurate estimate."""
 
+import math
 from typing import Any
 
 from izidpy._seeds import Seed
 from izidpy.factors._arguments import whole_number
 from izidpy.factors._cells import Cells
+from izidpy.factors._ensemble import fit_forest
 from izidpy.factors._estimator import FactorDensity
-from izidpy.factors._fitting import fit_forest, fitting_threads
+from izidpy.factors._fitting import fitting_threads
 from izidpy.factors._mixture import Mixture
 
 MAX_TREES = 10_000
@@ -23,6 +25,9 @@ class PolyaForest(FactorDensity):
     ----------
     n_trees : int, default 32
         More trees gain little; time and memory grow in proportion.
+    blend : bool, default True
+        Mix in a latent class model, as far as that predicts held-out observations better. It
+        suits smooth dependence, which trees follow only in steps.
     categories : "auto", list of lists or dict of lists, default "auto"
         Each variable's categories, observed or not. By default they are a categorical column's
         own categories, or else the sorted labels that occur.
@@ -36,6 +41,10 @@ class PolyaForest(FactorDensity):
         The variables' names, or their positions if they had none.
     categories_ : list of arrays
         Each variable's categories.
+    n_classes_ : int
+        Latent classes in the blend; 0 if they did not help.
+    blend_weight_ : float
+        Their share of the estimate.
     n_observations_ : int
     seed_ : int
         The `random_state` that repeats this fit.
@@ -59,11 +68,13 @@ class PolyaForest(FactorDensity):
         self,
         n_trees: int = 32,
         *,
+        blend: bool = True,
         categories: Any = "auto",
         workers: int | None = None,
         random_state: Seed = None,
     ) -> None:
         self.n_trees = n_trees
+        self.blend = blend
         self.categories = categories
         self.workers = workers
         self.random_state = random_state
@@ -71,4 +82,15 @@ class PolyaForest(FactorDensity):
     def _fit_cells(self, cells: Cells, seed: int) -> Mixture:
         n_trees = whole_number("n_trees", self.n_trees, 1, MAX_TREES)
         with fitting_threads(self.workers) as threads:
-            return fit_forest(cells, n_trees, seed, threads)
+            mixture = fit_forest(cells, n_trees, bool(self.blend), seed, threads)
+        classes = mixture.components[n_trees:]
+        self.n_classes_ = len(classes)
+        self.blend_weight_ = math.fsum(math.exp(part.log_mass[0]) for part in classes)
+        return mixture
+
+    def _fitted_state(self) -> dict[str, Any]:
+        return super()._fitted_state() | {"classes": (self.n_classes_, self.blend_weight_)}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self.n_classes_, self.blend_weight_ = state["classes"]

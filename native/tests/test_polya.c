@@ -264,6 +264,32 @@ static void test_deep_tree(void)
     polya_tree_free(&tree);
 }
 
+/* Classes that all have the base measure as profile give that measure, and share each count. */
+static void test_identical_classes(table *t)
+{
+    static double profiles[MAX_CATEGORIES * POLYA_MAX_CLASSES], scores[MAX_CELLS];
+    make_table(t, 3, 12, 60, CHARGED, 1);
+    for (int width = 4; width <= POLYA_MAX_CLASSES; width *= 2) {
+        double shares[POLYA_MAX_CLASSES] = {0.25, 0, 0.75};
+        double tallies[MAX_CATEGORIES * POLYA_MAX_CLASSES] = {0};
+        for (int32_t i = 0; i < t->offsets[3] * width; i++) {
+            profiles[i] = t->base[i / width];
+        }
+        CHECK(polya_classify(&t->space, &t->cells, width, shares, profiles, scores, tallies) == 0);
+        for (int32_t i = 0; i < 3 * t->cells.n_cells; i++) {
+            const int32_t row = i % t->cells.n_cells;
+            const int32_t category = t->offsets[i / t->cells.n_cells] + t->codes[i];
+            scores[row] -= log(t->base[category]);
+            tallies[category * width] -= 0.25 * (double) t->counts[row];
+            tallies[category * width + 2] -= 0.75 * (double) t->counts[row];
+        }
+        for (int32_t i = 0; i < t->offsets[3] * width; i++) {
+            CHECK(fabs(tallies[i]) < 1e-9 && fabs(scores[i % t->cells.n_cells]) < 1e-12);
+        }
+    }
+    CHECK(polya_classify(&t->space, &t->cells, 5, NULL, NULL, NULL, NULL) == POLYA_ERROR_ARGUMENT);
+}
+
 static void test_rising_factorial(void)
 {
     for (double a = 1e-15; a < 1e30; a *= 3.7) {
@@ -282,6 +308,7 @@ int main(void)
     test_random_tables(&t);
     test_each_allocation_may_fail(&t);
     test_refusals(&t);
+    test_identical_classes(&t);
     test_deep_tree();
     puts("all passed");
     return 0;

@@ -10,6 +10,7 @@ MODELS = {
     "published": lambda **options: PolyaTree("published", random_state=0, **options),
     "random": lambda **options: PolyaTree("published", cuts="random", random_state=0, **options),
     "forest": lambda **options: PolyaForest(5, random_state=0, **options),
+    "unblended": lambda **options: PolyaForest(5, blend=False, random_state=0, **options),
 }
 
 

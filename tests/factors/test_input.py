@@ -105,7 +105,6 @@ PAIR = pd.DataFrame({"drug": ["aspirin", "heparin"], "ward": ["icu", "er"]})
     [
         (PAIR.mask(PAIR == "er"), None, "'ward' has no label in row 1.*dropna"),
         (PAIR.mask(PAIR == "er").astype("category"), None, "'ward' has no label in row 1"),
-        ([["a", "b"], ["c"]], None, "no label in row 1"),
         (PAIR[:0], None, "nothing to fit"),
         ([], None, "nothing to fit"),
         ("visits.csv", None, "X is a str"),

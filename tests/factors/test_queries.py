@@ -164,15 +164,15 @@ def test_category_order_gathers_hidden_groups():
 )
 def test_table_with_more_cells_than_a_float_can_count(estimator):
     rng = np.random.default_rng(0)
-    X = rng.integers(40, size=(100, 200)).repeat(3, axis=0)
-    model = estimator.set_params(categories=[range(40)] * 200, random_state=0).fit(X)
+    X = rng.integers(20, size=(30, 240)).repeat(3, axis=0)
+    model = estimator.set_params(categories=[range(20)] * 240, random_state=0).fit(X)
     assert np.isfinite(model.score_samples(np.vstack([X, X[:, ::-1]]))).all()
-    assert model.marginal([3, 199]).to_numpy().sum() == pytest.approx(1)
-    last = model.conditional(199, dict(enumerate(X[0, :199])))
-    rows = np.column_stack([np.tile(X[0, :199], (40, 1)), np.arange(40)])
+    assert model.marginal([3, 239]).to_numpy().sum() == pytest.approx(1)
+    last = model.conditional(239, dict(enumerate(X[0, :239])))
+    rows = np.column_stack([np.tile(X[0, :239], (20, 1)), np.arange(20)])
     np.testing.assert_allclose(
-        np.exp(model.score_samples(rows, given=range(199))), last, 1e-6, 1e-300
+        np.exp(model.score_samples(rows, given=range(239))), last, 1e-6, 1e-300
     )
-    assert model.sample(3).shape == (3, 200)
-    with pytest.raises(InputError, match=r"about 10\*\*320 values.*marginal"):
+    assert model.sample(3).shape == (3, 240)
+    with pytest.raises(InputError, match=r"about 10\*\*312 values.*marginal"):
         model.to_dense()
