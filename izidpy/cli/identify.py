@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from izidpy.cli.options import count_table_options, load_counts
-from izidpy.cli.outputs import PATH, check_outputs, write
+from izidpy.cli.outputs import PATH, check_outputs, report_option, write, write_page
 from izidpy.cli.run_options import exposure_files, run_options, running, take_run_options
 
 _SETTINGS = ("models", "nsim", "statistic", "alpha", "criterion", "early_stop")
@@ -19,6 +19,7 @@ _SETTINGS = ("models", "nsim", "statistic", "alpha", "criterion", "early_stop")
 )
 @click.option("--best", type=PATH, help="Write each feature's best model.")
 @click.option("--intervals", type=PATH, help="Write standard errors and 95% intervals.")
+@report_option
 @click.option("--models", metavar="A,B", help="Models to try.  [default: all twelve]")
 @click.option(
     "--nsim", type=int, default=100, show_default=True, help="Replicates a test; 0 only fits."
@@ -38,21 +39,29 @@ _SETTINGS = ("models", "nsim", "statistic", "alpha", "criterion", "early_stop")
 @run_options
 @count_table_options
 def identify(
-    table: Path, out: Path | None, best: Path | None, intervals: Path | None, **options: Any
+    table: Path,
+    out: Path | None,
+    best: Path | None,
+    intervals: Path | None,
+    report: Path | None,
+    **options: Any,
 ) -> None:
     """Find which of twelve count models fits each feature of TABLE."""
     import izidpy
 
     settings = {name: options.pop(name) for name in _SETTINGS}
     run = take_run_options(options)
-    check_outputs([table, *exposure_files(run["exposure"])], [out, best, intervals])
+    check_outputs([table, *exposure_files(run["exposure"])], [out, best, intervals], report)
     with running(**run) as arguments:
-        result = izidpy.identify(load_counts(table, **options), **settings, **arguments)
+        counts = load_counts(table, **options)
+        result = izidpy.identify(counts, **settings, **arguments)
     click.echo(result.summary())
     if out:
         write(result.to_frame(), out)
     write(result.best, best)
     if intervals:
         write(result.confint(), intervals)
-    if not (out or best or intervals):
-        click.echo("Add --out results.csv to keep the results.", err=True)
+    notes = [f"The features are the file's {counts.feature_axis}.", *counts.set_aside]
+    write_page(result, report, f"Count models of {table.name}", notes)
+    if not (out or best or intervals or report):
+        click.echo("Add --out results.csv or --report report.html to keep the results.", err=True)

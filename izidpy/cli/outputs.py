@@ -1,10 +1,12 @@
 """The files that a command writes: checked before the run, and announced after it."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from izidpy.errors import InputError
 
@@ -12,6 +14,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PATH = click.Path(path_type=Path)
+report_option = click.option(
+    "--report", type=PATH, help="Write a self-contained .html page with plots and tables."
+)
+# They change how a run is carried out, not its result, and an address is not for a shared page.
+_NOT_RECORDED = ("workers", "scheduler", "progress")
 
 
 def check_outputs(
@@ -33,3 +40,31 @@ def write(frame: "pd.DataFrame", path: Path | None) -> None:
     if path:
         write_table(frame, path)
         click.echo(f"Wrote {path}", err=True)
+
+
+def write_page(result: object, path: Path | None, title: str, notes: Sequence[str] = ()) -> None:
+    if path:
+        from izidpy import write_report
+
+        write_report(result, path, title=title, notes=notes, command=_command_line())
+        click.echo(f"Wrote {path}", err=True)
+
+
+def _command_line() -> str:
+    """The running command, with the options that were given and always the seed."""
+    context = click.get_current_context()
+    words = ["izidpy", str(context.command.name)]
+    for parameter in context.command.params:
+        name = str(parameter.name)
+        is_default = context.get_parameter_source(name) is ParameterSource.DEFAULT
+        if name in _NOT_RECORDED or (is_default and name != "seed"):
+            continue
+        value, option = context.params[name], max(parameter.opts, key=len)
+        if isinstance(parameter, click.Argument):
+            words.append(str(value))
+        elif isinstance(value, bool):
+            words.append(option if value else parameter.secondary_opts[0])
+        else:
+            for each in value if parameter.multiple else [value]:
+                words += [option, str(each)]
+    return shlex.join(words)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from izidpy.cli.options import frame_options, load_frame
+from izidpy.cli.outputs import PATH, check_outputs, report_option, write, write_page
 from izidpy.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 _DEFAULT_COMPONENTS = 5
 _ITEMS_SHOWN = 4
-_OUTPUT = click.Path(path_type=Path)
 
 
 def _number_or_auto(_: click.Context, __: click.Parameter, text: str | None) -> float | str | None:
@@ -31,7 +31,7 @@ def _number_or_auto(_: click.Context, __: click.Parameter, text: str | None) -> 
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path))
+@click.argument("table", type=PATH)
 @click.option(
     "-k",
     "--components",
@@ -63,10 +63,11 @@ def _number_or_auto(_: click.Context, __: click.Parameter, text: str | None) -> 
 @click.option(
     "--missing", multiple=True, metavar="CODE", help="A cell that means no answer. Repeatable."
 )
-@click.option("-o", "--output", type=_OUTPUT, help="Write each row's frailty index and scores.")
-@click.option("--loadings", type=_OUTPUT, help="Write each item's prevalence and loadings.")
+@click.option("-o", "--out", type=PATH, help="Write each row's frailty index and scores.")
+@click.option("--loadings", type=PATH, help="Write each item's prevalence and loadings.")
+@report_option
 @click.option("--compare", is_flag=True, help="Cross-validate all four methods for k = 1 to K.")
-@click.option("--comparison", type=_OUTPUT, help="Write that comparison. Implies --compare.")
+@click.option("--comparison", type=PATH, help="Write that comparison. Implies --compare.")
 @click.option("--folds", type=click.IntRange(min=2), default=5, show_default=True, metavar="N")
 @click.option(
     "--holdout",
@@ -86,8 +87,9 @@ def pca(
     ridge: Any,
     min_observed: float,
     missing: Sequence[str],
-    output: Path | None,
+    out: Path | None,
     loadings: Path | None,
+    report: Path | None,
     compare: bool,
     comparison: Path | None,
     folds: int,
@@ -110,13 +112,15 @@ def pca(
     if method == "frailty-index" and (loadings or components or compare):
         raise click.UsageError("--method frailty-index has no components to write or compare.")
     m, ridge = 4.0 if m is None else m, "auto" if ridge is None else ridge
-    _check_outputs(table, [output, loadings, comparison])
+    check_outputs([table], [out, loadings, comparison], report)
 
     frame = _read(table, missing, reading, graded=method == "frailty-index")
     index = izidpy.frailty_index(frame, min_observed=min_observed)
     _describe_index(frame, index, min_observed)
+    title = f"Deficits of {table.name}"
     if method == "frailty-index":
-        _write(index.to_frame(), output)
+        write(index.to_frame(), out)
+        write_page(index, report, title)
         return
 
     k = components or max(1, min(_DEFAULT_COMPONENTS, _most_components(frame, folds, compare)))
@@ -131,14 +135,15 @@ def pca(
         _describe_logistic(f"Logistic SVD with a ridge of {model.ridge_:.3g}", model)
     _describe_loadings(model.loadings_)
 
-    if output:
+    if out:
         scores = model.transform(frame)
         scores.insert(0, "frailty_index", index.to_numpy())
-        _write(scores, output)
+        write(scores, out)
     by_item = model.loadings_.rename_axis("item")
     by_item.insert(0, "prevalence", model.prevalence_)
-    _write(by_item, loadings)
+    write(by_item, loadings)
 
+    results: list[object] = [index, linear] if model is linear else [index, linear, model]
     if compare:
         result = izidpy.compare_representations(
             frame,
@@ -152,23 +157,9 @@ def pca(
             progress=sys.stderr.isatty(),
         )
         click.echo(f"\n{result}")
-        _write(result.summary, comparison)
-
-
-def _check_outputs(table: Path, paths: Sequence[Path | None]) -> None:
-    from izidpy.io.output import TABLE_EXTENSIONS, check_output
-
-    checked = [check_output(path, [table], extensions=TABLE_EXTENSIONS) for path in paths if path]
-    if len({path.resolve() for path in checked}) < len(checked):
-        raise InputError("Two results would be written to one file. Give each its own name.")
-
-
-def _write(frame: "pd.DataFrame", path: Path | None) -> None:
-    from izidpy.io import write_table
-
-    if path:
-        write_table(frame, path)
-        click.echo(f"Wrote {path}", err=True)
+        write(result.summary, comparison)
+        results.append(result)
+    write_page(results, report, title)
 
 
 def _read(

@@ -37,9 +37,9 @@ def make_reads(taxa: int = 60, samples: int = 200, *, rng: Seed = 0) -> Simulate
     """
     taxa, samples = as_whole(taxa, "taxa", 1, 10**5), as_whole(samples, "samples", 1, 10**6)
     random = generator(rng)
-    depth = np.exp(random.uniform(*np.log(_DEPTHS), samples)).round().astype(np.int64)
+    depth = np.exp(random.uniform(*np.log(_DEPTHS), size=samples)).round().astype(np.int64)
     model = np.resize(_MODELS, taxa)
-    abundance = np.exp(random.uniform(*np.log(_ABUNDANCES), taxa))
+    abundance = np.exp(random.uniform(*np.log(_ABUNDANCES), size=taxa))
     r = np.where(np.isin(model, ["nb", "zinb"]), random.uniform(*_SHAPES, taxa), np.nan)
     phi = np.where(np.isin(model, ["zip", "zinb"]), random.uniform(*_PHI, taxa), np.nan)
 

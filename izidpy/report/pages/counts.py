@@ -80,7 +80,7 @@ def _summary(result: Identification, tally: list[tuple[str, int, float]]) -> lis
             f"bootstrap of {'up to ' * settings['early_stop']}{counted(nsim, 'replicate')}). "
             f"The best is the adequate model with the lowest {criterion}. Adequate means not "
             "rejected, which is weak evidence for a feature with few non-zero counts; and the "
-            f"true model is itself rejected for up to {100 * alpha:g}% of features."
+            f"true model is itself rejected for about {100 * alpha:g}% of features."
         )
     else:
         rule = (
@@ -120,16 +120,16 @@ def _features(result: Identification) -> pd.DataFrame:
         histograms[name].to_numpy() for name in ("position", "value", "frequency")
     )
     is_seen = frequencies > 0
+    ties = (" = " + best["ties"].astype("string")).str.replace(", ", " = ").str.removesuffix(" = ")
     columns: dict[str, Any] = {
         "Feature": best["feature"].astype(object),
-        "Best model": best["model"] + (" = " + best["ties"]).str.replace(", ", " = "),
+        "Best model": best["model"].astype("string") + ties,
         "Closest": best["closest"],
         "Zeros, %": 100 * np.bincount(positions, frequencies * (values == 0)) / result.nobs,
         "Mean": np.bincount(positions, frequencies * values.astype(float)) / result.nobs,
         "Largest": pd.Series(values[is_seen]).groupby(positions[is_seen]).max(),
         criterion.upper(): best[criterion],
     }
-    columns["Best model"] = columns["Best model"].str.removesuffix(" = ")
     if result.settings["nsim"]:
         columns |= {"p": best["pvalue"], "q": best["qvalue"]}
     else:
@@ -160,7 +160,7 @@ def _examples(result: Identification, by_abundance: np.ndarray[Any, Any]) -> lis
         text.append(f"{feature} is the most abundant feature with {has}.")
     text.append(
         "In a rootogram, the observed frequencies hang from the fitted curve; if the model is "
-        "right, about 95% of the bars end in the grey band. Beside it is the upper tail, with one "
+        "right, few bars end outside the grey band. Beside it is the upper tail, with one "
         "model of each family."
     )
     return [Section("A closer look", [" ".join(text)], pictures=pictures)] if pictures else []

@@ -127,17 +127,19 @@ def _regions(tree: PolyaTree) -> Section:
     listed = regions.head(most).copy()
     for name in tree.variables_:
         margin = tree.marginal([name])
-        order = dict(zip(margin.index, -margin.to_numpy(), strict=True))
-        listed[name] = [_listing(labels, order) for labels in listed[name]]
+        chances = dict(zip(margin.index, margin.to_numpy().tolist(), strict=True))
+        listed[name] = [_listing(labels, chances) for labels in listed[name]]
     text = "A region holds every combination of the categories in its row, listed commonest first."
     if len(regions) > most:
         text += f" These are the {most:,} fullest of {len(regions):,}."
     return Section("Regions", [text], table=Table(listed))
 
 
-def _listing(labels: Sequence[Hashable], order: dict[Hashable, float]) -> str:
-    if len(labels) == len(order) > 1:
+def _listing(labels: Sequence[Hashable], chances: dict[Hashable, float]) -> str:
+    if len(labels) == len(chances) > 1:
         return f"(all {len(labels):,})"
-    text = "; ".join(map(str, sorted(labels, key=order.__getitem__)[:_LABELS_LISTED]))
+    text = "; ".join(
+        map(str, sorted(labels, key=chances.__getitem__, reverse=True)[:_LABELS_LISTED])
+    )
     more = len(labels) - _LABELS_LISTED
     return f"{text}; and {more:,} more" if more > 0 else text

@@ -28,6 +28,7 @@ from izidpy.report.plots.canvas import (
 from izidpy.report.plots.samples import Fitted, Sample, binned, sample_of
 
 _CURVE_POINTS = 400
+_DASHES = ("-", "--", ":", "-.")  # so that a model at its limit does not hide the one it equals
 _DIGIT_POINTS = 6.5  # the width of a character of a tick label
 
 
@@ -42,7 +43,7 @@ def rootogram(
     """A hanging rootogram: the observed frequencies hang from the fitted ones, in square roots.
 
     A bar that ends below the axis holds more observations than the model expects, and one that
-    stops short holds fewer. Where the model is right, about 95% of the bars end in the grey band.
+    stops short holds fewer. Where the model is right, few bars end outside the grey band.
 
     Parameters
     ----------
@@ -138,9 +139,12 @@ def cdf(
 
     steps = np.unique(np.append(values, [first, last]))
     shares = sample.at_most(steps) / size
-    lines = [(steps, shares, {"color": INK, "linewidth": 2, "label": "Observed"})]
-    for curve, colour in zip(sample.curves, cycle([RED, BLUE, *SERIES[2:]])):
-        lines.append((grid, curve.cdf(grid), {"color": colour, "label": curve.model}))
+    lines = [(steps, shares, {"color": INK, "linestyle": "-", "label": "Observed"})]
+    for curve, colour, dashes in zip(
+        sample.curves, cycle([RED, BLUE, *SERIES[2:]]), cycle(_DASHES)
+    ):
+        style = {"color": colour, "linestyle": dashes, "label": curve.model}
+        lines.append((grid, curve.cdf(grid), style))
     floor = 0.2 / size
     for x, y, style in lines:
         ax.step(x, np.maximum(1 - y, floor / 10) if tail else y, where="post", **style)  # type: ignore[arg-type]

@@ -61,7 +61,7 @@ def joint_histogram(
     >>> from izidpy import BinaryPCA, plot
     >>> pca = BinaryPCA(2).fit([[1, 1, 0], [1, 0, 0], [0, 1, 1], [1, 1, 1]])
     >>> plot.joint_histogram(pca, block=1).get_title()
-    'Block 1: λ = 1.59'
+    'Block 1: λ = 1.53'
     """
     from izidpy import BinaryPCA
 

@@ -87,7 +87,9 @@ def network(
     colours = dict(zip([name for name in tree.variables_ if name in owners], cycle(SERIES)))
 
     _draw_links(ax, points[ends], shared)
-    ax.scatter(*points.T, s=28, c=[colours[owner] for owner, _ in places], zorder=3)
+    ax.scatter(
+        points[:, 0], points[:, 1], s=28, c=[colours[owner] for owner, _ in places], zorder=3
+    )
     _name_nodes(ax, [label(category, 24) for _, category in places], angles)
     keys = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
     names = [label(name, 20) for name in colours]
@@ -148,7 +150,7 @@ def _angles(ends: NDArray[np.intp], shared: NDArray[np.int64], size: int) -> NDA
 
 
 def _widths(count: float, shared: NDArray[np.int64]) -> float:
-    return float(0.5 + 1.5 * (count - shared.min()) / max(np.ptp(shared), 2))
+    return float(0.5 + 1.5 * (count - shared.min()) / np.maximum(np.ptp(shared), 2))
 
 
 def _draw_links(ax: Axes, ends: NDArray[np.float64], shared: NDArray[np.int64]) -> None:

@@ -60,6 +60,6 @@ def null_distribution(test: GoodnessOfFit | LikelihoodRatio, *, ax: Axes | None 
             color=RED,
             arrowprops={"arrowstyle": "-|>", "color": RED},
         )
-    ax.set_ylim(0, 1.25 * max(heights.max(), 1))
+    ax.set_ylim(0, 1.25 * heights.max(initial=1))
     legend(ax)
     return finish(ax, f"{question}: p = {test.pvalue:.3g}", xlabel, "Simulated samples")

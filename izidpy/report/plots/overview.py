@@ -116,7 +116,7 @@ def criterion_above_best(result: Identification) -> NDArray[np.float64]:
     criterion = result.settings["criterion"]
     scores = result.fits[criterion].to_numpy(float).reshape(len(result.best), -1)
     with np.errstate(invalid="ignore"):
-        return scores - result.best[criterion].to_numpy(float)[:, None]
+        return np.asarray(scores - result.best[criterion].to_numpy(float)[:, None])
 
 
 def _rows(result: Identification, features: Sequence[Hashable]) -> NDArray[np.intp]:
@@ -126,7 +126,7 @@ def _rows(result: Identification, features: Sequence[Hashable]) -> NDArray[np.in
     names = pd.Index(result.best["feature"])
     if absent := [name for name in wanted if name not in names]:
         raise InputError(f"The result has no feature named {absent[0]!r}.")
-    return names.get_indexer_for(wanted)
+    return np.asarray(names.get_indexer_for(wanted))
 
 
 def _label_groups(ax: Axes, groups: NDArray[np.intp], names: list[str]) -> None:

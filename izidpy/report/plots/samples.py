@@ -81,7 +81,7 @@ def _feature_sample(
     listed = [models or None] if not models or isinstance(models, str) else models
     names = [result.distribution(feature, each).model for each in listed]  # type: ignore[arg-type]
     curves = [Curve(name, partial(result.expected_cdf, feature, model=name)) for name in names]
-    return Sample(observed.index.to_numpy(), observed.to_numpy(), curves)
+    return Sample(np.asarray(observed.index), np.asarray(observed), curves)
 
 
 def bin_starts(values: NDArray[np.int64], most: int) -> NDArray[np.int64]:

@@ -136,14 +136,14 @@ def _shown(
     return commonest.iloc[tree.category_order(name).get_indexer(commonest.index).argsort()]
 
 
-def _paint(ax: Axes, values: NDArray[np.float64], show: str) -> None:
+def _paint(ax: Axes, values: NDArray[np.floating], show: str) -> None:
     """Colour the cells on a log scale. A cell that was never observed has a count of NaN."""
-    high = float(np.nanmax(values, initial=0))
+    low, high = float(np.nanmin(values, initial=np.inf)), float(np.nanmax(values, initial=0))
     if show == "ratio":
-        high = float(np.clip(max(high, 1 / max(values.min(), 1e-9)), 2, _MOST_RATIO))
+        high = float(np.clip(max(high, 1 / max(low, 1e-9)), 2, _MOST_RATIO))
         low, colours = 1 / high, colormaps["RdBu_r"]
     else:
-        low = 1 if show == "count" else max(values.min(), high / 10**_DECADES)
+        low = 1 if show == "count" else max(low, high / 10**_DECADES)
         high, colours = max(high, 2 * low), colormaps["YlGnBu"].with_extremes(bad="white")
     image = ax.imshow(
         np.maximum(values, low), colours, LogNorm(low, high), aspect="auto", interpolation="none"

@@ -1,0 +1,149 @@
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import izidpy
+from izidpy import InputError
+
+
+@pytest.fixture
+def report_of(tmp_path, read_report):
+    return lambda *arguments, **options: read_report(
+        izidpy.write_report(*arguments, tmp_path / "report.html", **options)
+    )
+
+
+@pytest.fixture(scope="module")
+def report(identified, tmp_path_factory, read_report):
+    return read_report(izidpy.write_report(identified, tmp_path_factory.mktemp("r") / "r.html"))
+
+
+def test_the_table_describes_the_data_and_the_choice(report, identified, taxa):
+    assert report.column("Feature") == taxa.columns.tolist()
+    assert report.column("Mean") == pytest.approx(taxa.mean().tolist(), rel=5e-4)
+    assert report.column("Zeros, %") == pytest.approx((100 * (taxa == 0).mean()).tolist())
+    assert report.column("Largest") == taxa.max().tolist()
+    assert report.column("BIC") == pytest.approx(identified.best["bic"].tolist(), abs=0.005)
+    first = [text and text.split(" = ")[0] for text in report.column("Best model")]
+    assert first == [None if pd.isna(each) else each for each in identified.best["model"]]
+
+
+def test_the_tally_counts_every_feature_once(report, identified):
+    tally = {row.td.text: int(row("td")[1].text) for row in report.soup.select(".tally tr")[1:]}
+    assert sum(tally.values()) == 32
+    assert tally["All zero"] == 1
+    assert f"adequate for {32 - 1 - tally['No adequate model']} " in report.text
+
+
+def test_the_recorded_call_repeats_the_run(report, identified, taxa):
+    again = eval(report.settings["In Python"], {"izidpy": izidpy, "table": taxa})
+    pd.testing.assert_frame_equal(again.fits, identified.fits)
+    assert f"numpy {np.__version__}" in report.settings["Versions"]
+
+
+def test_a_features_rootogram_allows_for_the_exposure(report_of):
+    x, depth = np.array([0, 0, 1, 3, 2, 4]), np.array([1.0, 2, 3, 10, 20, 30])
+    report = report_of(izidpy.identify({"none": 0 * x, "x": x}, "poisson", 0, exposure=depth))
+    ((position, (starts, observed, expected)),) = report.tables[0]["fits"]["rootograms"].items()
+    assert (position, starts, observed) == ("1", [0, 1, 2, 3, 4, 5], [2, 1, 1, 1, 1, 0])
+    each = stats.poisson(depth * 10 / 66).pmf(np.arange(5)[:, None])
+    assert expected[:5] == pytest.approx(each.sum(axis=1), abs=0.005)
+    assert "No goodness-of-fit test was run" in report.text
+    assert "proportional to its sample's exposure" in report.text
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pd.DataFrame({"a": [0, 0]}),
+        pd.DataFrame([[1, 2, 0], [3, 0, 9]], columns=["a", "a", "b"]),
+        pd.DataFrame([[2**53, 1]]),
+        pd.DataFrame([[1, 2], [0, 5]], columns=pd.MultiIndex.from_tuples([("a", 1), ("a", 2)])),
+    ],
+)
+def test_odd_tables_get_a_report(report_of, table):
+    report = report_of(izidpy.identify(table, "poisson,zinb", nsim=19, rng=0))
+    assert report.column("Feature") == [str(name) for name in table.columns]
+    assert report.column("Largest") == table.max().tolist()
+
+
+def test_a_forest_is_shown_with_a_trees_regions(report_of, tree, visits):
+    forest = izidpy.PolyaForest(2, random_state=3).fit(visits)
+    report = report_of([tree, forest])
+    assert report.headings[1:5] == ["Two-way tables", "Network", "Regions", "Cells"]
+    assert sum(report.column("count", 0)) == sum(report.column("count", 1)) == len(visits)
+    assert report.column("probability", 1) == pytest.approx(forest.observed()["probability"], 5e-4)
+    assert f"{len(visits.drop_duplicates())} of the 2,880 possible" in report.text
+    again = eval(report.settings["Forest"], {"izidpy": izidpy}).fit(visits)
+    assert np.array_equal(again.to_dense(), forest.to_dense())
+
+
+@pytest.mark.parametrize("variables", [1, 4])
+def test_any_number_of_factors_with_any_names(report_of, variables, awkward_names):
+    labels = np.random.default_rng(0).choice(awkward_names, (300, 1)).repeat(variables, axis=1)
+    frame = pd.DataFrame(labels, columns=["count", *awkward_names[:3]][:variables])
+    report = report_of(izidpy.PolyaTree(random_state=0).fit(frame))
+    assert set(report.tables[-1]["columns"][0]["levels"]) == set(awkward_names)
+    assert ("Two-way tables" in report.headings) == (variables > 1)
+    for picture in report.pictures:
+        assert not [each for each in ElementTree.fromstring(picture).iter() if "script" in each.tag]
+
+
+def test_binary_results_share_a_page_without_anyones_row(report_of, deficits, pca, comparison):
+    index = izidpy.frailty_index(deficits).rename(lambda row: f"patient-{row}")
+    report = report_of([comparison, pca, index, izidpy.LogisticSVD(1, ridge=3).fit(deficits)])
+    assert report.column("Prevalence") == pytest.approx(deficits.mean().tolist(), rel=5e-4)
+    assert report.column("PC2") == pytest.approx(pca.components_[1], abs=5e-5)
+    assert f"its mean is {index.mean():.3f}" in report.text
+    assert "seed 5" in report.settings["Comparison"]
+    assert "patient-" not in str(report.soup)
+
+
+def test_a_wide_table_has_no_histogram(report_of):
+    cells = np.random.default_rng(0).random((5, 1200)) < 0.3
+    report = report_of(izidpy.BinaryPCA(1).fit(cells))
+    assert report.headings == ["Summary", "R²", "Loadings", "Settings"]
+
+
+def test_the_callers_style_is_neither_used_nor_changed(tmp_path):
+    index = pd.Series([0.1, 0.2, 0.2])
+    plain = izidpy.write_report(index, tmp_path / "a.html").read_bytes()
+    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
+        assert izidpy.write_report(index, tmp_path / "b.html").read_bytes() == plain
+        assert matplotlib.rcParams["text.usetex"]
+
+
+def test_a_report_of_counts_loads_neither_pyplot_nor_scikit_learn(tmp_path):
+    code = (
+        "import sys, izidpy; assert 'matplotlib' not in sys.modules; izidpy.plot; "
+        "izidpy.write_report(izidpy.identify({'x': [0, 1, 5]}, 'nb', 0), sys.argv[1]); "
+        "assert not {'matplotlib.pyplot', 'sklearn'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path / "r.html"], check=True)
+    assert (tmp_path / "r.html").exists()
+
+
+def test_a_refusal_leaves_the_old_report(tmp_path, tree, pca, identified):
+    path = tmp_path / "old.html"
+    path.write_text("old")
+    for result, message in [
+        (izidpy.fit([1], "nb"), "report of: Fit"),
+        ([], "an empty list"),
+        ([tree, pca], "PolyaTree, BinaryPCA"),
+        ([pca, pca], "at most one each"),
+        ([identified, identified], "Identification, Identification"),
+        (izidpy.PolyaTree(), "not fitted"),
+        (pd.Series(["a"]), "frailty_index"),
+        (pd.Series([7.0]), "outside 0 to 1"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            izidpy.write_report(result, path)
+    with pytest.raises(InputError, match=r"\.html"):
+        izidpy.write_report(identified, tmp_path / "counts.csv")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
