@@ -39,6 +39,13 @@ _FILE = click.Path(path_type=Path)
     show_default=True,
     help="What to do with rows that lack a label.",
 )
+@click.option(
+    "--alike",
+    type=click.Choice(["error", "merge", "keep"], case_sensitive=False),
+    default="error",
+    show_default=True,
+    help="What to do with labels that differ only in letter case, width or a final full stop.",
+)
 @click.option("-o", "--output", type=_FILE, help="Write each cell's count and probability.")
 @click.option("--all-cells", is_flag=True, help="Write the empty cells too.")
 @click.option("--regions", type=_FILE, help="Write the regions.")
@@ -52,6 +59,7 @@ def density(
     weight: str | None,
     method: str,
     missing: str,
+    alike: str,
     output: Path | None,
     all_cells: bool,
     regions: Path | None,
@@ -76,6 +84,7 @@ def density(
         raise InputError("Two results would be written to one file. Give each its own name.")
 
     labels, counts = _read(table, columns, weight, missing, reading)
+    labels = labels.apply(lambda column: _respelt(column, alike, table))
     tree = PolyaTree("published" if method == "published" else "charged", random_state=seed)
     model = PolyaForest(workers=workers, random_state=seed) if method == "forest" else tree
     every_cell = _every_cell(labels) if all_cells else None
@@ -100,6 +109,7 @@ def _read(
     import pandas as pd
 
     from izidpy.factors._input import whole_counts
+    from izidpy.io import read_frame
     from izidpy.io.request import choose
 
     frame = load_frame(path, as_text=True, **reading)
@@ -114,7 +124,10 @@ def _read(
     labels = frame[names].set_axis(pd.RangeIndex(1, len(frame) + 1))
     counts = None
     if weight:
-        numbers = load_frame(path, **reading)[weight] if _is_text(frame[weight]) else frame[weight]
+        numbers = frame[weight]
+        if not numbers.astype(str).str.fullmatch("[0-9]+").all():  # as with 1,200 or 1.2e3
+            others = [name for name in header if name != weight]
+            numbers = read_frame(path, ignore=others, **reading)[weight]
         counts = whole_counts(numbers, lambda row: f"{path}: {weight!r} in data row {row + 1}")
 
     gaps = labels.isna()
@@ -132,9 +145,25 @@ def _read(
     return labels.astype(object).mask(gaps, _MISSING_LABEL) if lacking.any() else labels, counts
 
 
-def _is_text(column: "pd.Series[Any]") -> bool:
-    """Whether counts are spelt in a way, such as 1,200, that only the reader can make out."""
-    return not column.astype(str).str.isdecimal().all()
+def _respelt(column: "pd.Series[Any]", alike: str, path: Path) -> "pd.Series[Any]":
+    """The labels with each accent written one way and, if merging, each in its commonest form."""
+    from unicodedata import normalize
+
+    commonest: dict[str, str] = {}
+    spellings = {}
+    for label in column.value_counts().index:
+        if not isinstance(label, str):
+            return column
+        own = normalize("NFC", label)
+        usual = commonest.setdefault(normalize("NFKC", own).casefold().removesuffix("."), own)
+        if usual != own and alike == "error":
+            raise InputError(
+                f"{path}: {column.name!r} has both {usual!r} and {own!r}. Use --alike merge if "
+                "such labels mean the same, or --alike keep if they differ."
+            )
+        spellings[label] = usual if alike == "merge" else own
+    is_unchanged = all(old == new for old, new in spellings.items())
+    return column if is_unchanged else column.astype(object).map(spellings)
 
 
 def _split(columns: str, header: Sequence[str]) -> list[str]:

@@ -54,6 +54,15 @@ def test_codes_stay_text_and_weights_count(missing, rest):
     assert rows == [["250.0", "007", "3"], *rest, ["250.00", "7", "1"]]
 
 
+def test_labels_that_are_spelt_alike(tmp_path):
+    (tmp_path / "typed.csv").write_text(
+        "a,b\nGout.,caf\u00e9\ngout,cafe\u0301\ngout,tea\n", "utf-8"
+    )
+    assert "both 'gout' and 'Gout.'" in density("typed.csv", status=1)
+    assert "a (1) × b (2)" in density("typed.csv --alike merge")
+    assert "a (2) × b (2)" in density("typed.csv --alike keep")
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
