@@ -4,6 +4,13 @@
 
 #define MOST IZID_MOST_COORDINATES
 
+/* Calls `loop` with a constant size, which lets the compiler unroll the small loops. */
+#define FOR_DIMS(dims, loop, ...)                                                                  \
+    ((dims) == 1       ? loop(1, __VA_ARGS__)                                                      \
+        : (dims) == 2 ? loop(2, __VA_ARGS__)                                                       \
+        : (dims) == 3 ? loop(3, __VA_ARGS__)                                                       \
+                      : loop(MOST, __VA_ARGS__))
+
 /* Solves curvature * move = pull on the coordinates that are not held, by LDL'. A pivot that is
  * not positive is made so, in `curvature` too: the search then runs on along such a direction. */
 IZID_INLINE void
@@ -115,18 +122,39 @@ void
 izid_newton_steps(int dims, int64_t count, const double *point, const double *jet,
     const double *lower, const double *upper, const double *radius, double *trial, double *outcome)
 {
-    /* A constant size lets the compiler unroll the small loops. */
-    switch (dims) {
-    case 1:
-        all_steps(1, count, point, jet, lower, upper, radius, trial, outcome);
-        break;
-    case 2:
-        all_steps(2, count, point, jet, lower, upper, radius, trial, outcome);
-        break;
-    case 3:
-        all_steps(3, count, point, jet, lower, upper, radius, trial, outcome);
-        break;
-    default:
-        all_steps(MOST, count, point, jet, lower, upper, radius, trial, outcome);
+    FOR_DIMS(dims, all_steps, count, point, jet, lower, upper, radius, trial, outcome);
+}
+
+IZID_INLINE void
+all_pull_backs(int dims, int64_t count, const double *first, const double *second, double *jet)
+{
+    double *gradient = jet + count, *hessian = gradient + dims * count;
+    for (int64_t n = 0; n < count; n++) {
+        double slope[MOST] = { 0 }, bend[MOST] = { 0 }, half[MOST][MOST] = { { 0 } };
+        for (int i = 0; i < dims; i++) {
+            for (int a = 0; a < dims; a++) {
+                slope[a] += gradient[i * count + n] * first[(i * dims + a) * count + n];
+                bend[a] += gradient[i * count + n] * second[(i * dims + a) * count + n];
+                for (int j = 0; j < dims; j++) {
+                    half[i][a] += hessian[(i * dims + j) * count + n] * first[(j * dims + a) * count + n];
+                }
+            }
+        }
+        for (int a = 0; a < dims; a++) {
+            gradient[a * count + n] = slope[a];
+            for (int b = 0; b < dims; b++) {
+                double sum = a == b ? bend[a] : 0;
+                for (int i = 0; i < dims; i++) {
+                    sum += first[(i * dims + a) * count + n] * half[i][b];
+                }
+                hessian[(a * dims + b) * count + n] = sum;
+            }
+        }
     }
+}
+
+void
+izid_pull_back(int dims, int64_t count, const double *first, const double *second, double *jet)
+{
+    FOR_DIMS(dims, all_pull_backs, count, first, second, jet);
 }

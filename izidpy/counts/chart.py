@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from izidpy.counts.arrays import Floats, Indices, Mask, clamp, split_jet
+from izidpy.counts.arrays import Floats, Indices, Mask, clamp
 from izidpy.counts.constraints import Constraints
 from izidpy.counts.families import Family
 from izidpy.counts.histograms import Summary
@@ -30,7 +30,7 @@ class Chart:
     def __init__(
         self, family: Family, summary: Summary, truncated: Mask, constraints: Constraints
     ) -> None:
-        self.dims = family.dims
+        self.dims, self.summary = family.dims, summary
         self.lower = np.full((self.dims, truncated.size), _LOG_SCALE_RANGE[0])
         self.upper = np.full((self.dims, truncated.size), _LOG_SCALE_RANGE[1])
         self.least, self.most = constraints.on_cells(family)
@@ -88,10 +88,10 @@ class Chart:
 
     def locate(
         self, point: Floats, problems: Indices | None = None
-    ) -> tuple[Floats, Callable[[], tuple[Floats, Floats]]]:
+    ) -> tuple[Floats, Callable[[], Floats]]:
         """The cells at a point, and a function for the derivatives of their logarithms.
 
-        Both orders come as [cell, coordinate]: no second derivative mixes two coordinates.
+        They come as [order, cell, coordinate]: no second derivative mixes two coordinates.
         """
         dims, (size, count) = self.dims, point.shape
         cells = np.empty((dims, count))
@@ -107,31 +107,20 @@ class Chart:
             if self.coupled:
                 cells[0] /= shifted[0] if dims == 2 else shifted.prod(axis=0)
 
-        def derivatives() -> tuple[Floats, Floats]:
-            first, second = both = np.zeros((2, size, size, count))
+        def derivatives() -> Floats:
+            both = np.zeros((2, size, size, count))
             diagonals = both.reshape(2, size * size, count)[:, :: size + 1]
             diagonals[0] = 1
             if dims > 1:
                 slope = 1 + inverse  # of -log(shifted)
-                bend = slope * inverse
-                stretch = shifted / cells[1:]
-                shape_slope = np.multiply(slope, -stretch, out=diagonals[0, 1:dims])
-                diagonals[1, 1:dims] = stretch * bend + slope * (stretch - 1) * shape_slope
+                fall = slope * shifted / cells[1:]  # of -log(shape)
+                np.negative(fall, out=diagonals[0, 1:dims])
+                np.multiply(fall, inverse + slope - fall, out=diagonals[1, 1:dims])
                 if self.coupled:
-                    first[0, 1:dims], second[0, 1:dims] = slope, -bend
-            return first, second
+                    both[0, 0, 1:dims], both[1, 0, 1:dims] = slope, -slope * inverse
+            return both
 
         return cells, derivatives
-
-    def pull_back(self, jet: Floats, first: Floats, second: Floats) -> Floats:
-        """Turn a jet in the log cells into one in the coordinates, by the chain rule."""
-        size = len(first)
-        _, gradient, hessian = split_jet(jet, size)
-        bend = np.einsum("in,ian->an", gradient, second)
-        np.einsum("ian,ibn->abn", first, np.einsum("ijn,jbn->ibn", hessian, first), out=hessian)
-        jet[1 + size :: size + 1] += bend
-        gradient[...] = np.einsum("in,ian->an", gradient, first)
-        return jet
 
     def limits(self, point: Floats) -> tuple[Mask, Mask]:
         """Which shapes have reached the edge toward infinity, and which toward 0."""

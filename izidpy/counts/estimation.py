@@ -70,7 +70,7 @@ def estimate(
         for truncated, alone in ((False, Zeros.PLAIN), (True, Zeros.HURDLE))
         if alone in zero_models or Zeros.INFLATED in zero_models
     ]
-    rows, truncated = np.arange(count * len(kinds)) % count, np.repeat(kinds, count)
+    rows, truncated = np.arange(count * len(kinds)) % count, np.array(kinds).repeat(count)
     if near is None:
         peaks = search.explore(rows, truncated)
     else:
@@ -90,7 +90,7 @@ def estimate(
         elif zeros is Zeros.HURDLE:
             chosen = best(is_truncated)._replace(phi=zero_share)
         elif is_separable(samples, constraints):
-            phi = needed_inflation(family, peaks.cells, np.tile(zero_share, len(values)))
+            phi = needed_inflation(family, peaks.cells, np.concatenate([zero_share] * len(values)))
             phi = phi.reshape(-1, count) * is_truncated
             full = values + is_truncated * samples.size * _negative_entropy(zero_share)
             index = best_of(np.where(is_truncated & (phi <= 0), -np.inf, full))

@@ -57,7 +57,7 @@ class Histograms:
         else:
             keys, frequency = np.unique(np.concatenate([keys, zero_keys]), return_counts=True)
         values = keys % span
-        starts = np.append((values == 0).nonzero()[0], keys.size)
+        starts = np.concatenate([(values == 0).nonzero()[0], [keys.size]])
         frequency[starts[:-1]] = 0
         frequency[starts[:-1]] = size - np.add.reduceat(frequency, starts[:-1])
         values = values if distinct is None else distinct[values]

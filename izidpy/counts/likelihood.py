@@ -1,5 +1,6 @@
 """Log-likelihoods with their derivatives in the log cells, for a batch of problems."""
 
+import math
 from typing import TypeVar
 
 import numpy as np
@@ -70,7 +71,7 @@ def _add_zero_part(
     jet: Floats, zero: Floats, value: Floats, first: Floats, second: Floats
 ) -> Floats:
     """Add to `jet` a function of log f(0), given its value and two derivatives."""
-    dims = int(np.sqrt(len(jet) - 1))
+    dims = math.isqrt(len(jet) - 1)
     gradient = zero[1 : 1 + dims]
     jet[0] += value
     jet[1:] += first * zero[1:]

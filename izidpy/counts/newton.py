@@ -59,8 +59,7 @@ def maximise(
         short = length < precision.step
         enough = np.where(short, precision.gain, 0.02 * precision.gain)
         going = gain > enough + _ROUNDING * np.abs(state[dims])
-        if not going.all():
-            ended = (~going).nonzero()[0]
+        if (ended := (~going).nonzero()[0]).size:
             last = state[: 2 * dims + 1].take(ended, axis=1)
             final, taken = proposal.take(ended, axis=1), short[ended]
             np.copyto(last[:dims], final[:dims], where=taken)
@@ -84,6 +83,16 @@ def maximise(
     return Summit(
         found[:dims], found[dims], found[dims + 1 :], converged & np.isfinite(found[dims])
     )
+
+
+def pull_back(jet: Floats, derivatives: Floats) -> Floats:
+    """Rewrite jets in new coordinates, given the first and second derivatives of the old ones."""
+    _, dims, _, count = derivatives.shape
+    if jet.shape != (1 + dims + dims * dims, count) or dims > lib.IZID_MOST_COORDINATES:
+        raise ValueError(f"Jets of shape {jet.shape} do not have {dims} coordinates.")
+    first = pointer(derivatives)
+    lib.izid_pull_back(dims, count, first, first + dims * dims * count, pointer(jet))
+    return jet
 
 
 def _propose(state: Floats, dims: int, jet_end: int) -> Floats:

@@ -11,7 +11,7 @@ from izidpy.counts.chart import Chart
 from izidpy.counts.constraints import FREE, Constraints
 from izidpy.counts.families import Family
 from izidpy.counts.histograms import Histograms
-from izidpy.counts.newton import Precision, maximise
+from izidpy.counts.newton import Precision, maximise, pull_back
 
 REPORTED = Precision(gain=2e-6, step=3e-3)
 # A replicate's parameters end up within about 1% of a standard error of their maximum.
@@ -54,11 +54,11 @@ class Search:
         """Climb from each of the family's starts. The peaks come start by start."""
         limit = np.empty(0)
         if self.family.limit is not None:
-            simpler = replace(self, family=self.family.limit, constraints=FREE)
+            simpler = replace(self, family=self.family.limit, constraints=FREE, precision=REPLICATE)
             limit = simpler.chart(rows, truncated).scaled(simpler.explore(rows, truncated).cells)
         starts = self.family.starts(self.samples.summary(rows), truncated, limit)
         if len(starts) > 1:
-            rows, truncated = np.tile(rows, len(starts)), np.tile(truncated, len(starts))
+            rows, truncated = (np.concatenate([each] * len(starts)) for each in (rows, truncated))
         return self._climb(self.chart(rows, truncated), rows, truncated, np.concatenate(starts, 1))
 
     def climb(
@@ -78,7 +78,7 @@ class Search:
         self, chart: Chart, rows: Indices, truncated: Mask, start: Floats, phi: Floats | None = None
     ) -> Peaks:
         # With no count above the least possible one, the maximum is at a rate of 0.
-        summary = self.samples.summary(rows)
+        summary = chart.summary
         bare = summary.largest <= (truncated if phi is None else 0)
         if bare.any():
             start[0, bare] = 1e-8 / (summary.size * summary.exposure)[bare]
@@ -100,7 +100,7 @@ class Search:
                 )
             else:
                 jet = likelihood.inflated(family, samples, rows[problems], cells, point[-1])
-            return jet if dims == 1 else chart.pull_back(jet, *derivatives())
+            return jet if dims == 1 else pull_back(jet, derivatives())
 
         box = [chart.point(start), chart.lower, chart.upper]
         if phi is not None:
@@ -141,7 +141,7 @@ class Search:
         unsettled = (near & ~peaks.infinite[-1] & (np.abs(relaxed - whole) > 1e-6)).nonzero()[0]
         if not unsettled.size:
             return
-        twice = np.tile(unsettled, 2)
+        twice = np.concatenate([unsettled, unsettled])
         start = scaled.take(twice, axis=1)
         start[-1] = np.concatenate([np.floor(relaxed[unsettled]), np.ceil(relaxed[unsettled])])
         held = self.chart(rows[twice], truncated[twice])

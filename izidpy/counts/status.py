@@ -32,7 +32,7 @@ class Conditions(NamedTuple):
         return self.failed | self.all_zero | self.only_ones | self.saturated | self.on_n
 
     def describe(self, family: Family) -> NDArray[np.object_]:
-        flags = np.vstack(self)
+        flags = np.concatenate(self, axis=None).reshape(-1, self.failed.size)
         codes = (1 << np.arange(len(flags))) @ flags
         first_with = dict(zip(codes.tolist(), range(codes.size), strict=True))
         texts = {code: self._describe(family, row) for code, row in first_with.items()}

@@ -12,6 +12,7 @@ from izidpy.counts.chart import Chart
 from izidpy.counts.estimation import Estimates
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.models import Zeros
+from izidpy.counts.newton import pull_back
 
 SHARES = ("p", "phi")  # the parameters that lie between 0 and 1
 
@@ -99,8 +100,8 @@ def _covariance(fits: Estimates, samples: Histograms) -> tuple[Floats, Mask, Mas
         else:
             cells, derivatives = chart.locate(point)
             jet = likelihood.count_part(family, samples, rows, cells, laws.truncated)
-        first, second = derivatives()
-        hessian = split_jet(chart.pull_back(jet, first, second), len(point))[2]
+        first, _ = both = derivatives()
+        hessian = split_jet(pull_back(jet, both), len(point))[2]
         both_free = (free[:, None] & free).transpose(2, 0, 1)
         identity = np.eye(len(point))
         information = np.where(both_free, -hessian.transpose(2, 0, 1), identity)

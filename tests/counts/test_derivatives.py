@@ -9,6 +9,7 @@ from izidpy.counts.chart import Chart
 from izidpy.counts.constraints import FREE
 from izidpy.counts.families import FAMILIES
 from izidpy.counts.histograms import Histograms
+from izidpy.counts.newton import pull_back
 
 COUNTS = np.array([0, 0, 0, 1, 1, 2, 3, 5, 8, 13, 40])
 
@@ -29,7 +30,7 @@ def test_jets(name, exposed, scale, kind):
             raw = likelihood.inflated(family, samples, rows, cells, point[-1])
         else:
             raw = likelihood.count_part(family, samples, rows, cells, truncated)
-        return split_jet(chart.pull_back(raw, *derivatives()), len(point))
+        return split_jet(pull_back(raw, derivatives()), len(point))
 
     point = np.array([scale, 3.6, 0.3][: family.dims] + [0.4] * (kind == "inflated"))[:, None]
     _, gradient, hessian = jet(point)

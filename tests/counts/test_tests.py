@@ -1,6 +1,8 @@
 """Goodness of fit, likelihood ratios and the zero-inflation test. Their calibration is measured at
 scale by `benchmarks.counts_calibration`."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,7 +29,7 @@ def test_statistics_match_their_definitions(model):
     u, z = np.concatenate([[0], fitted, [1]]), np.concatenate([[0], gaps, [0]])
     pieces = [
         integrate.quad(lambda t: np.interp(t, u, z) ** 2 / (t * (1 - t)), low, high)[0]
-        for low, high in zip(u[:-1], u[1:], strict=True)
+        for low, high in pairwise(u)
         if high - low > 1e-12
     ]
     assert ad.statistic == pytest.approx(60 * sum(pieces), rel=1e-4)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from izidpy.counts.arrays import Floats, Mask
+from izidpy.counts.arrays import Floats, Mask, clamp
 from izidpy.counts.families.base import FAR, Family, Parameter, reciprocal
 from izidpy.counts.families.negative_binomial import NegativeBinomial
 from izidpy.counts.histograms import Summary
@@ -30,7 +30,7 @@ class BetaBinomial(Family):
     def starts(self, summary: Summary, truncated: Mask, limit: Floats) -> list[list[Floats]]:
         # n = max(x) is often a summit of its own, since alpha2 < 1 piles mass on n.
         scale, r = limit
-        shape = np.clip(r, 0.05, 10 + summary.largest)
+        shape = clamp(r, 0.05, 10 + summary.largest)
         return [
             [scale, r, np.full_like(r, FAR)],
             [scale, shape, summary.largest],

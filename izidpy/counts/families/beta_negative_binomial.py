@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from izidpy.counts.arrays import Floats, Mask
+from izidpy.counts.arrays import Floats, Mask, clamp
 from izidpy.counts.families.base import FAR, Family, Parameter, reciprocal
 from izidpy.counts.families.negative_binomial import NegativeBinomial
 from izidpy.counts.histograms import Summary
@@ -24,7 +24,7 @@ class BetaNegativeBinomial(Family):
     def starts(self, summary: Summary, truncated: Mask, limit: Floats) -> list[list[Floats]]:
         # The shapes start apart: on r = alpha2 the gradient never points off that line.
         scale, r = limit
-        shape = np.clip(1.5 * r, 0.2, 100 * (scale + 1))
+        shape = clamp(1.5 * r, 0.2, 100 * (scale + 1))
         return [
             [scale, r, np.full_like(r, FAR)],
             [scale / 2, shape, 2 * shape + scale],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from izidpy.counts.arrays import Floats, Mask
+from izidpy.counts.arrays import Floats, Mask, clamp
 from izidpy.counts.families.base import Family, Parameter
 from izidpy.counts.families.poisson import poisson_draws
 from izidpy.counts.histograms import Summary
@@ -36,7 +36,7 @@ class NegativeBinomial(Family):
         total = np.maximum(summary.total, 1)
         mean, ones = total / count, truncated * summary.ones / count
         variance = np.maximum(summary.pairs / count + mean - mean * mean, 1e-9)
-        p = np.clip(mean * (1 - ones) / variance, 1e-40, 0.99)
+        p = clamp(mean * (1 - ones) / variance, 1e-40, 0.99)
         r = np.maximum(
             (p * mean - ones) / (1 - p),
             np.where(truncated, 0.1, 0.1 * summary.positives / count) + 1e-9,
