@@ -1,10 +1,10 @@
 """Installs the R package that ships inside this one, tied to this Python."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
+import venv
 from pathlib import Path
 
 from izidpy.errors import MissingDependencyError, import_optional
@@ -14,7 +14,8 @@ SOURCE = FOLDER / "rpackage"
 
 # Prints R's first library, the user's own, and those of the named packages that are installed.
 _SURVEY = """
-writeLines(c(.libPaths()[1], path.expand(strsplit(Sys.getenv("R_LIBS_USER"), .Platform$path.sep)[[1]][1])))
+own <- strsplit(Sys.getenv("R_LIBS_USER"), .Platform$path.sep)[[1]][1]
+writeLines(c(.libPaths()[1], path.expand(own)))
 for (name in commandArgs(TRUE)) if (nzchar(system.file(package = name))) writeLines(name)
 """
 _TRIAL = "library(izidpy, lib.loc = commandArgs(TRUE)); invisible(poisson.mle(1:3))"
@@ -22,48 +23,55 @@ _TRIAL = "library(izidpy, lib.loc = commandArgs(TRUE)); invisible(poisson.mle(1:
 
 def install(library: Path | None = None, *, vignette: bool = True) -> Path:
     """Install into `library`, by default R's first or else the user's own. Returns that folder."""
-    r_program("R")
+    survey = _run("Rscript", "-", "reticulate", "knitr", source=_SURVEY, failure="R does not start")
+    first, own, *found = survey.splitlines()
+    if "reticulate" not in found:
+        raise missing_packages(["reticulate"])
     import_optional("rdata", extra="rds", purpose="The R package")
+    library = (library or Path(first if os.access(first, os.W_OK) else own)).expanduser().absolute()
+    library.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        survey = _rscript(_SURVEY, "reticulate", "knitr", failure="R does not start")
-        first, own, *found = survey.splitlines()
-        if "reticulate" not in found:
-            raise missing_packages(["reticulate"])
-        library = (library or Path(first if os.access(first, os.W_OK) else own)).absolute()
-        library.mkdir(parents=True, exist_ok=True)
-        source = tied_copy(Path(folder))
-        if vignette and "knitr" in found:
-            source = build(source)
-        _run("R", "CMD", "INSTALL", "-l", library, source, failure="R could not install it")
-    _rscript(_TRIAL, library, failure=f"The R package is in {library}, but its first call failed")
+        source = build(Path(folder)) if vignette and "knitr" in found else SOURCE
+        _run("R", "CMD", "INSTALL", "-l", library, source, failure="R could not install izidpy")
+    python = python_for_r(library / "izidpy")
+    (library / "izidpy" / "python").write_bytes(os.fsencode(python) + b"\n")
+    failure = f"The R package is in {library}, but its first call failed"
+    _run("Rscript", "-", library, source=_TRIAL, failure=failure)
     return library
 
 
-def tied_copy(folder: Path) -> Path:
-    """A copy of the package's source that names this Python."""
-    source = shutil.copytree(SOURCE, folder / "izidpy", copy_function=shutil.copyfile)
-    (source / "inst").mkdir(exist_ok=True)
-    (source / "inst" / "python").write_bytes(os.fsencode(sys.executable) + b"\n")
-    return source
+def python_for_r(folder: Path) -> str:
+    """This Python, by the path that reticulate starts soonest.
+
+    reticulate activates a conda environment several times, which takes seconds. It does not do so
+    for a virtual environment that only links to one, so such a link is made in `folder`.
+    """
+    if os.name != "posix" or not Path(sys.prefix, "conda-meta").is_dir():
+        return sys.executable
+    venv.create(folder / "venv", system_site_packages=True, symlinks=True)
+    return str(folder / "venv" / "bin" / "python")
 
 
-def build(source: Path) -> Path:
-    """The package's archive, with its vignette built, beside the source."""
-    _run("R", "CMD", "build", source.name, cwd=source.parent, failure="R could not build it")
-    return next(source.parent.glob("izidpy_*.tar.gz"))
-
-
-def _rscript(source: str, *arguments: object, failure: str) -> str:
-    return _run("Rscript", "-", *arguments, source=source, failure=failure)
+def build(folder: Path) -> Path:
+    """Make the package's archive in `folder`, with its vignette built."""
+    failure = "R could not build the vignette, which --no-vignette leaves out"
+    _run("R", "CMD", "build", SOURCE, cwd=folder, python=python_for_r(folder), failure=failure)
+    return next(folder.glob("izidpy_*.tar.gz"))
 
 
 def _run(
-    program: str, *arguments: object, failure: str, source: str = "", cwd: Path | None = None
+    program: str,
+    *arguments: object,
+    failure: str,
+    source: str = "",
+    cwd: Path | None = None,
+    python: str = "",
 ) -> str:
     done = subprocess.run(
         [r_program(program), *map(str, arguments)],
         input=source,
         cwd=cwd,
+        env=os.environ | {"IZIDPY_PYTHON": python},
         capture_output=True,
         text=True,
         errors="replace",

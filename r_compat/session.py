@@ -83,7 +83,7 @@ def _respond(request: Any, draw: Any) -> Any:
 @cache
 def _functions() -> Any:
     base = rinterface().baseenv
-    environment = base["new.env"](parent=base)
+    environment = base["new.env"](parent=base["asNamespace"]("stats"))
     for script in _SCRIPTS:
         base["sys.source"](str(FOLDER / script), environment)
     return environment

@@ -5,9 +5,12 @@ Python is here, because rdata's own drops duplicate column names and the shape o
 """
 
 import io
+import math
+import struct
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -18,6 +21,9 @@ from numpy.typing import NDArray
 from izidpy.errors import InputError, import_optional
 
 _LARGEST_INTEGER = 2**31 - 1
+# The flags of a string in "R Internals": its type, 9, with its encoding from bit 12.
+_ASCII_TEXT, _UTF8_TEXT = 9 | 64 << 12, 9 | 8 << 12
+_NA_STRING = struct.pack(">2i", 9, -1)
 _EPOCH = pd.Timestamp("1970-01-01", tz="UTC")
 
 
@@ -64,7 +70,9 @@ def to_r_bytes(value: Any) -> bytes:
     rdata = _rdata()
     converter = rdata.conversion.ConverterFromPythonToR(constructor_dict={_Pending: _build})
     tree = converter.convert_to_r_data(_Pending(value))
-    return _unparse(tree)
+    output = io.BytesIO()
+    _unparser()(output).unparse_r_data(tree)
+    return output.getvalue()
 
 
 def from_r_bytes(data: bytes) -> Any:
@@ -99,25 +107,39 @@ def from_r_bytes(data: bytes) -> Any:
         ) from error
 
 
-def _unparse(tree: Any) -> bytes:
-    """rdata's own output, but made once for each distinct string, since each takes it 30 µs."""
+def _strings(texts: NDArray[Any]) -> list[bytes]:
+    """Elements in R's format, each distinct one made once. rdata is far slower at this."""
+    if len(texts) < 20:
+        return [*map(_string, texts)]
+    codes, distinct = pd.factorize(texts)
+    encoded = [*map(_string, distinct), _NA_STRING]
+    return [encoded[code] for code in codes.tolist()]
+
+
+def _string(text: Any) -> bytes:
+    if not isinstance(text, str) and pd.isna(text) is True:
+        return _NA_STRING
+    data = str(text).encode()
+    if b"\0" in data:
+        raise InputError(f"R cannot hold the text {text!r:.60}. Remove its null character.")
+    return struct.pack(">2i", _ASCII_TEXT if data.isascii() else _UTF8_TEXT, len(data)) + data
+
+
+@cache
+def _unparser() -> Any:
     from rdata.unparser._xdr import UnparserXDR
 
-    output, strings = io.BytesIO(), dict[int, bytes]()
-
     class Unparser(UnparserXDR):  # type: ignore[misc]
-        def unparse_r_object(self, node: Any) -> None:
-            if id(node) in strings:
-                output.write(strings[id(node)])
-                return
-            start = output.tell()
-            super().unparse_r_object(node)
-            if isinstance(node.value, bytes):
-                output.seek(start)
-                strings[id(node)] = output.read()
+        def unparse_int(self, value: int) -> None:
+            self.file.write(struct.pack(">i", value))
 
-    Unparser(output).unparse_r_data(tree)
-    return output.getvalue()
+        def unparse_r_object(self, node: Any) -> None:
+            if isinstance(node, bytes):
+                self.file.write(node)
+            else:
+                super().unparse_r_object(node)
+
+    return Unparser
 
 
 @dataclass(frozen=True)
@@ -132,9 +154,8 @@ def _build(pending: _Pending, converter: Any) -> Any:
     if isinstance(value, list):
         built = converter.convert_to_r_object([*map(_Pending, value)])
     elif isinstance(value, np.ndarray) and value.dtype == object:
-        codes, distinct = pd.factorize(value)
-        built = converter.convert_to_r_object(np.array([*map(str, distinct), None], dtype=object))
-        built.value = [built.value[code] for code in codes.tolist()]
+        built = converter.convert_to_r_object(value[:0])
+        built.value = _strings(value)
     else:
         built = converter.convert_to_r_object(value)
     if attributes:
@@ -154,6 +175,10 @@ def _decomposed(value: Any) -> tuple[Any, dict[str, Any]]:
     """A value as R stores it: NULL, a list or a flat vector, and attributes."""
     if value is None:
         return None, {}
+    if isinstance(value, str):
+        return _texts([value]), {}
+    if isinstance(value, float) and not math.isnan(value):  # the usual scalar, far more quickly
+        return np.array([value]), {}
     if isinstance(value, RValue):
         inner, attributes = _decomposed(value.value)
         return inner, {**attributes, **value.attributes}
@@ -212,11 +237,13 @@ def _vector(values: NDArray[Any]) -> NDArray[Any]:
     missing = _rdata().missing
     mask, plain = np.ma.getmaskarray(values), np.ma.getdata(values)
     kind = values.dtype.kind
-    if kind in "iu" and np.abs(plain[~mask].astype(float)).max(initial=0) <= _LARGEST_INTEGER:
+    known = plain[~mask] if kind in "iu" and mask.any() else plain
+    largest = max(int(known.max(initial=0)), -int(known.min(initial=0))) if kind in "iu" else 0
+    if kind in "iu" and largest <= _LARGEST_INTEGER:
         return np.where(mask, missing.R_INT_NA, plain.astype(np.int32))
-    if kind in "iu" and (inexact := ~mask & ((plain > 2**53) | (plain < -(2**53)))).any():
+    if largest > 2**53:
         raise InputError(
-            f"R holds whole numbers exactly only up to 2**53, so {plain[inexact][0]} would change. "
+            f"R holds whole numbers exactly only up to 2**53, so {largest} would change. "
             "Convert such values to text."
         )
     if kind in "iuf":

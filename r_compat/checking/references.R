@@ -56,13 +56,11 @@ fit_stats <- function(x, model, exposure) {
 }
 
 fit_MASS <- function(x, model, exposure) {
-  offset <- stats::offset
   fit <- MASS::glm.nb(x ~ offset(depth), regression_data(x, exposure), maxit = 100)
   regression_fit(fit, coefficient(fit, 1), c(fit$theta, fit$SE.theta))
 }
 
 fit_pscl <- function(x, model, exposure) {
-  offset <- stats::offset
   hurdle <- model$zeros == "hurdle"
   fit <- (if (hurdle) pscl::hurdle else pscl::zeroinfl)(
     x ~ offset(depth) | 1, regression_data(x, exposure),

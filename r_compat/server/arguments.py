@@ -1,4 +1,4 @@
-"""R's values as the arguments that the library takes. R has no scalars, so R says which is which."""
+"""R's values as the arguments that the library takes."""
 
 from functools import lru_cache
 from typing import Any
@@ -19,6 +19,8 @@ def as_data(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype == object and value.size == 1:
         text = value[0]
         return _restored(text) if text and text.startswith(MARK) else text
+    if isinstance(value, list):
+        return [*map(as_data, value)]
     if isinstance(value, RMatrix):
         values = value.values
         if np.ma.is_masked(values):

@@ -25,6 +25,8 @@ def run(name: str, data: Arguments, options: Arguments) -> Any:
     if isinstance(table := data.get("X"), CountTable):
         data["X"] = table.to_frame()
     first = [data.pop("self")] if "self" in data else []
+    if name == "write_report":
+        first = [[*map(_as_reported, first[0])]]
     if name.startswith("plot."):
         from r_compat.server.pictures import picture
 
@@ -43,6 +45,10 @@ def run(name: str, data: Arguments, options: Arguments) -> Any:
     if name == ".conditional":
         return np.ravel(result.to_numpy())
     return _for_r(result)
+
+
+def _as_reported(result: Any) -> Any:
+    return pd.Series(result, name="frailty_index") if isinstance(result, np.ndarray) else result
 
 
 def _for_r(result: Any) -> Any:

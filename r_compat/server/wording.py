@@ -23,7 +23,7 @@ _WORD = re.compile(rf"(?<![\w/.])(?:{'|'.join(map(re.escape, _WORDS))})(?![\w/]|
 def in_r_terms(message: str) -> str:
     """Reword a message. What it quotes is the user's own text, and stays as it is."""
     message = _POSITION.sub(lambda found: f"{found[1]}[{int(found[2]) + 1}]", message)
-    message = message.replace('fillna("missing")', 'forcats::fct_na_value_to_level(x, "missing")')
+    message = message.replace('fillna("missing")', 'replace(as.character(x), is.na(x), "missing")')
     parts = _QUOTED_OR_NOT.split(message)
     parts[::2] = (_WORD.sub(lambda found: _WORDS[found[0]], part) for part in parts[::2])
     return "".join(parts)

@@ -40,8 +40,12 @@ plot.izidpy_result <- function(x, type = NULL, ..., file = NULL, width = 7, heig
   invisible(x)
 }
 
-write_report <- function(result, path, ...) {
-  options <- c(list(path = as_path(path, "path")), named_options(...))
-  python("write_report", list(self = state(result)), options)
+write_report <- function(result, path, title = NULL, notes = character(), command = NULL) {
+  results <- if (is.list(result) && !is.object(result)) unname(result) else list(result)
+  # The frailty index is the one result that is a plain vector.
+  results <- lapply(results, function(each) if (is.numeric(each)) unname(each) else state(each))
+  python("write_report", list(self = results), list(
+    path = as_path(path, "path"), title = title, notes = as.list(notes), command = command
+  ))
   invisible(path)
 }

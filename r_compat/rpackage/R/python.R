@@ -67,12 +67,25 @@ connect <- function() {
 
 connect_reticulate <- function() {
   tie <- system.file("python", package = "izidpy")
-  path <- Sys.getenv("IZIDPY_PYTHON", if (nzchar(tie)) readLines(tie) else "")
+  path <- Sys.getenv("IZIDPY_PYTHON")
+  if (!nzchar(path) && nzchar(tie)) path <- readLines(tie)
+  if (!nzchar(path) && !reticulate::py_available()) {
+    fail(
+      "This copy of the package is tied to no Python. In the Python environment that has izidpy, ",
+      "run `izidpy-r install`, or set IZIDPY_PYTHON to that environment's python.",
+      class = "izidpy_setup_error"
+    )
+  }
+  if (nzchar(path)) {
+    # This outranks every other hint to reticulate, and counts only if Python is not yet running.
+    before <- Sys.getenv("RETICULATE_PYTHON", NA)
+    Sys.setenv(RETICULATE_PYTHON = path)
+    on.exit(
+      if (is.na(before)) Sys.unsetenv("RETICULATE_PYTHON") else Sys.setenv(RETICULATE_PYTHON = before)
+    )
+  }
   tryCatch(
-    {
-      if (nzchar(path) && !reticulate::py_available()) reticulate::use_python(path, required = TRUE)
-      reticulate::import("r_compat.server")$respond
-    },
+    reticulate::import("r_compat.server")$respond,
     error = function(error) {
       used <- if (reticulate::py_available()) reticulate::py_config()$python else path
       fail(

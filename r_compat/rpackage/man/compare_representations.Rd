@@ -1,0 +1,33 @@
+\name{compare_representations}
+\alias{compare_representations}
+\alias{print.izidpy_comparison}
+\alias{as.data.frame.izidpy_comparison}
+\encoding{UTF-8}
+\title{Compare Representations of Binary Deficits}
+\description{
+  Cross-validate how well the frailty index and the three kinds of PCA reconstruct the deficits, by
+  Youden's index and by deviance.
+}
+\usage{
+compare_representations(x, k = NULL,
+  methods = c("frailty_index", "pca", "logistic_pca", "logistic_svd"),
+  folds = 5, holdout = "rows", m = 4, ridge = "auto", workers = NULL,
+  progress = FALSE)
+}
+\arguments{
+  \item{x, m, ridge}{As in \code{\link{logistic_pca}} and \code{\link{logistic_svd}}.}
+  \item{k}{The numbers of components. One number stands for 1 up to it.}
+  \item{methods}{Which to compare.}
+  \item{folds}{The number of folds of people.}
+  \item{holdout}{\code{"rows"} measures compression. \code{"cells"} also hides cells from the scores
+    and judges only those, which measures prediction.}
+  \item{workers, progress}{As in \code{\link{identify_counts}}.}
+}
+\value{
+  A list of the data frames \code{summary}, \code{folds} and \code{items}, with the
+  \code{null_deviance}.
+}
+\examples{
+deficits <- matrix(rbinom(2000, 1, plogis(rnorm(200, -1))), 200)
+compare_representations(deficits, k = 2, methods = c("frailty_index", "pca"))
+}

@@ -1,0 +1,44 @@
+\name{goodness_of_fit}
+\alias{goodness_of_fit}
+\alias{likelihood_ratio}
+\alias{zero_inflation_test}
+\alias{print.izidpy_goodness_of_fit}
+\alias{print.izidpy_likelihood_ratio}
+\alias{print.izidpy_zero_inflation}
+\encoding{UTF-8}
+\title{Test Count Models}
+\description{
+  \code{goodness_of_fit} tests whether a sample comes from a model, and \code{likelihood_ratio} tests
+  one model against another, nested or not. Both simulate from the fit and refit every simulated
+  sample. \code{zero_inflation_test} asks whether there are more zeros than a family explains.
+}
+\usage{
+goodness_of_fit(x, model, nsim = 999, statistic = "ks", fixed = NULL,
+                exposure = NULL)
+likelihood_ratio(x, null, alternative, nsim = 999, null_fixed = NULL,
+                 alternative_fixed = NULL, exposure = NULL)
+zero_inflation_test(x, family = "nb", nsim = 0, exposure = NULL,
+                    features = "columns", workers = NULL, progress = FALSE)
+}
+\arguments{
+  \item{x}{Counts. \code{zero_inflation_test} also takes a table.}
+  \item{model, null, alternative}{Models, as in \code{\link{fit_counts}}.}
+  \item{nsim}{The number of simulated samples. With 0, \code{zero_inflation_test} uses an equal
+    mixture of zero and chi-squared on one degree of freedom.}
+  \item{statistic}{\code{"ks"} for Kolmogorov-Smirnov, or \code{"ad"} for Anderson-Darling, which
+    sees more in the tails.}
+  \item{fixed, null_fixed, alternative_fixed, exposure}{As in \code{\link{fit_counts}}.}
+  \item{family}{\code{"nb"}, \code{"poisson"}, \code{"bb"} or \code{"bnb"}.}
+  \item{features, workers, progress}{As in \code{\link{identify_counts}}.}
+}
+\value{
+  A list with \code{statistic}, \code{pvalue} and \code{nsim}. The first two tests add
+  \code{pvalue_interval}, which is the Monte Carlo error, \code{null_distribution} and the fits. For
+  a table, \code{zero_inflation_test} returns a data frame with Benjamini-Hochberg q-values.
+}
+\examples{
+x <- sample.zi(200, phi = 0.3, lambda = 4)
+goodness_of_fit(x, "zip")
+likelihood_ratio(x, "poisson", "zip")
+zero_inflation_test(x, "nb")
+}

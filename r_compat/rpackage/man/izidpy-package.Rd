@@ -1,0 +1,36 @@
+\name{izidpy-package}
+\alias{izidpy}
+\alias{izidpy-package}
+\encoding{UTF-8}
+\title{Distributions of Sparse Discrete Biomedical Data}
+\description{
+  The Python package izidpy, as R functions. Code written for iZID runs after changing its
+  \code{library} line. \code{vignette("izidpy")} is a tour.
+}
+\section{Functions}{
+  \describe{
+    \item{iZID's}{\code{\link{nb.mle}} and its seven relatives, \code{\link{dis.kstest}},
+      \code{\link{model.lrt}}, \code{\link{sample.zi}} and \code{\link{sample.h}}.}
+    \item{Counts}{\code{\link{fit_counts}}, \code{\link{goodness_of_fit}},
+      \code{\link{identify_counts}}, \code{\link{read_counts}}, \code{\link{dcounts}}.}
+    \item{Factors}{\code{\link{polya_tree}}, \code{\link{polya_forest}}.}
+    \item{Binary deficits}{\code{\link{frailty_index}}, \code{\link{binary_pca}},
+      \code{\link{compare_representations}}.}
+    \item{Output}{\code{\link{plot.izidpy_result}}, \code{\link{write_report}}.}
+  }
+}
+\section{Python}{
+  The shell command \code{izidpy-r install} installs this package and ties it to the Python that ran
+  the command. The environment variable \env{IZIDPY_PYTHON} names another. Python starts at the
+  first call.
+}
+\section{Results}{
+  \code{\link{set.seed}} governs every random result. A result is a plain list, which
+  \code{\link{saveRDS}} keeps whole. Its methods work from a copy of the result that is held in its
+  \code{\link{comment}}, so changing a field does not change what they do.
+}
+\section{Conditions}{
+  Warnings have the class \code{izidpy_warning}. Errors have the class \code{izidpy_error} and one
+  of \code{izidpy_input_error}, \code{izidpy_setup_error} and \code{izidpy_python_error}.
+}
+\keyword{internal}

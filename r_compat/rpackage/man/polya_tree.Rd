@@ -1,0 +1,64 @@
+\name{polya_tree}
+\alias{polya_tree}
+\alias{polya_forest}
+\alias{marginal}
+\alias{regions}
+\alias{cooccurrence}
+\alias{print.izidpy_density}
+\alias{predict.izidpy_density}
+\alias{simulate.izidpy_density}
+\alias{as.array.izidpy_density}
+\encoding{UTF-8}
+\title{Joint Distributions of Factors}
+\description{
+  Estimate the joint distribution of factors with many categories, whose table is nearly empty. A
+  Pólya tree cuts the table into regions whose cells share their evidence. A forest averages many
+  trees and is more accurate; a tree can be read.
+}
+\usage{
+polya_tree(data, weights = NULL, method = "charged", ...)
+polya_forest(data, weights = NULL, n_trees = 32, workers = NULL)
+
+\method{predict}{izidpy_density}(object, newdata, variables = NULL, given = NULL,
+        log = FALSE, ...)
+\method{simulate}{izidpy_density}(object, nsim = 1, seed = NULL, given = NULL, ...)
+marginal(object, variables, given = NULL)
+regions(tree)
+cooccurrence(tree, variables = NULL, pairs = "all", top = NULL)
+}
+\arguments{
+  \item{data}{A data frame with a row for each observation, or counts as a \code{\link{table}} or a
+    sparse matrix. Columns are made factors. Unused levels get probability too; \code{NA} is
+    refused.}
+  \item{weights}{How often each row was observed.}
+  \item{method}{\code{"charged"}, which needs no tuning, or \code{"published"}, the method of Lee,
+    Kang and Seok (2018).}
+  \item{...}{For \code{polya_tree}: \code{estimate} (\code{"mean"} or \code{"mode"}), and for the
+    published method \code{rho}, \code{alpha}, \code{beta}, \code{lookahead}, \code{commit} and
+    \code{cuts}. Otherwise not used.}
+  \item{n_trees}{More trees gain little; time and memory grow in proportion.}
+  \item{workers}{Threads; by default one for each core.}
+  \item{object, tree}{A fitted model; a fitted tree.}
+  \item{newdata}{A data frame of the cells whose probability is wanted.}
+  \item{variables}{Names or positions. The other variables are summed out.}
+  \item{given}{What to condition on. For \code{predict}, variables of \code{newdata}; otherwise a
+    named list of labels.}
+  \item{log}{Return logarithms.}
+  \item{nsim}{How many observations to draw.}
+  \item{seed}{A seed for this call alone. By default one comes from R's generator.}
+  \item{pairs}{\code{"all"}, or only the pairs \code{"within"} or \code{"between"} variables.}
+  \item{top}{Keep this many of the strongest links.}
+}
+\value{
+  A model is a list with \code{categories} and \code{n_observations}. \code{predict} returns
+  probabilities and \code{simulate} a data frame of factors. \code{marginal} returns an array, as
+  \code{as.array} does for all the variables. \code{regions} returns a data frame whose list columns
+  hold each region's categories, and \code{cooccurrence} an edge list of the categories that share
+  non-empty regions.
+}
+\examples{
+tree <- polya_tree(HairEyeColor)
+regions(tree)
+forest <- polya_forest(esoph[1:3], weights = esoph$ncases)
+marginal(forest, "alcgp", given = list(agegp = "55-64"))
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(izidpy)
+
+test_check("izidpy")

@@ -1,0 +1,69 @@
+set.seed(1)
+depth <- stats::setNames(runif(150, 1, 30), paste0("s", 1:150))
+counts <- cbind(even = rpois(150, depth / 4), patchy = rbinom(150, 1, 0.5) * rpois(150, depth))
+rownames(counts) <- names(depth)
+
+test_that("a fit with an exposure is glm's", {
+  fit <- fit_counts(counts[, "even"], "poisson", exposure = rev(depth))
+  peer <- glm(counts[, "even"] ~ 1, poisson, offset = log(depth))
+  expect_equal(coef(fit), c(lambda = exp(coef(peer)[[1]])), tolerance = 1e-7)
+  expect_equal(c(AIC(fit), BIC(fit)), c(AIC(peer), BIC(peer)))
+  expect_equal(c(confint(fit)), exp(c(confint.default(peer))), tolerance = 1e-5)
+  for (end in confint(fit, method = "profile")) {
+    drop <- fit$loglik - sum(dpois(counts[, "even"], end * depth, log = TRUE))
+    expect_equal(2 * drop, qchisq(0.95, 1), tolerance = 1e-3)
+  }
+  expect_output(print(fit), "Fit of poisson to 150 counts")
+})
+
+test_that("fixed parameters are not counted", {
+  fit <- fit_counts(counts[, 1], "nb", fixed = c(r = 1))
+  expect_equal(coef(fit), c(r = 1, p = 1 / (1 + mean(counts[, 1]))), tolerance = 1e-6)
+  expect_identical(attr(logLik(fit), "df"), 1L)
+})
+
+test_that("the tests find the excess zeros", {
+  patchy <- counts[, "patchy"]
+  test <- goodness_of_fit(patchy, "poisson", nsim = 99, exposure = depth)
+  expect_equal(test$pvalue, 0.01)
+  expect_length(test$null_distribution, 99)
+  ratio <- likelihood_ratio(patchy, "poisson", "zip", nsim = 99, exposure = depth)
+  expect_equal(ratio$statistic, 2 * (ratio$alternative$loglik - ratio$null$loglik))
+  one <- zero_inflation_test(patchy, "poisson", exposure = depth)
+  expect_equal(one$statistic, ratio$statistic, tolerance = 1e-6)
+  both <- zero_inflation_test(counts, "poisson", exposure = depth)
+  expect_identical(both$qvalue < 0.001, c(FALSE, TRUE))
+  for (result in list(test, ratio, one)) expect_output(print(result), "p-value = ")
+})
+
+test_that("a table gives one result in any form", {
+  run <- function(table, ...) {
+    set.seed(2)
+    identify_counts(table, c("poisson", "zip"), exposure = depth, ...)
+  }
+  found <- run(counts)
+  expect_identical(found$best$closest, c("poisson", "zip"))
+  expect_identical(run(as.data.frame(counts))$fits, found$fits)
+  expect_identical(run(t(counts), features = "rows")$fits, found$fits)
+  expect_identical(run(Matrix::Matrix(t(counts), sparse = TRUE), features = "rows")$fits, found$fits)
+  expect_identical(confint(found, "phi")$feature, factor(c("even", "patchy")))
+  expect_identical(nrow(as.data.frame(found)), 4L)
+  expect_output(print(found), "150 samples, with an exposure")
+})
+
+test_that("a file comes as a named matrix", {
+  path <- tempfile(fileext = ".csv")
+  writeLines(c("OTU;gut;skin;taxonomy", "007;0;12;Bacilli", "008;3;0;Clostridia"), path)
+  expect_message(table <- read_counts(path), "taxonomy")
+  names <- list(c("gut", "skin"), c("007", "008"))
+  expect_identical(table, matrix(c(0L, 12L, 3L, 0L), 2, dimnames = names))
+  expect_error(read_counts(tempfile()), class = "izidpy_input_error")
+})
+
+test_that("the distributions are those of stats", {
+  at <- c(r = 0.4, p = 0.1)
+  expect_equal(dcounts(c(0:5, NA), "nb", at), dnbinom(c(0:5, NA), 0.4, 0.1))
+  expect_equal(pcounts(90, "nb", at, FALSE, TRUE), pnbinom(90, 0.4, 0.1, , FALSE, TRUE))
+  expect_equal(qcounts(c(0, 0.7, 1), "nb", at), qnbinom(c(0, 0.7, 1), 0.4, 0.1))
+  expect_equal(mean(rcounts(1e5, "nb", at)), 3.6, tolerance = 0.03)
+})
