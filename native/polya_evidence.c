@@ -2,11 +2,14 @@
 
 #include <stdlib.h>
 
+#include "simd.h"
+
 #include "polya_math.h"
 #include "polya_tree.h"
 #include "polya_walk.h"
 
 #define FINITE_GRADES (POLYA_STOP_GRADES - 1)
+#define BATCH 16 /* frequent cells, each with all grades */
 
 /* A cell seen more than once. One seen once says nothing about beta, as G(a, 1) = 1. */
 typedef struct {
@@ -31,6 +34,58 @@ static double rescale(const double *logs, int length, float *scaled)
     return greatest;
 }
 
+static bool is_frequent(const repeated_cell *cell, double rarity)
+{
+    return cell->count > 2 * POLYA_SHORT_PRODUCT && rarity > 1e-6 && rarity < 1e16;
+}
+
+/* polya_log_rising without branches, so that it runs on vectors. Needs n above the short product,
+ * and a from 1e-20 to 1e8, beyond which log(1 + n / a) keeps too few digits. */
+IZID_VECTOR_CLONES
+static void log_rising_batch(const double *a, const double *n, int length, double *restrict logs)
+{
+#pragma omp simd
+    for (int i = 0; i < length; i++) {
+        const double step = 1 / a[i], shifted = a[i] + POLYA_SHORT_PRODUCT;
+        const double rest = n[i] - POLYA_SHORT_PRODUCT, end = a[i] + n[i];
+        double product = 1;
+        for (int j = 1; j < POLYA_SHORT_PRODUCT; j++) {
+            product *= 1 + j * step;
+        }
+        logs[i] = log(product) + rest * log(end * step) + (shifted - 0.5) * log(end / shifted)
+            - rest + polya_stirling_error(end) - polya_stirling_error(shifted);
+    }
+}
+
+/* Add log G for the frequent cells, and return whether there are others. */
+static bool add_frequent_cells(const repeated_cell *cells, polya_span span, double density,
+    double *logs)
+{
+    double a[BATCH * FINITE_GRADES], n[BATCH * FINITE_GRADES], terms[BATCH * FINITE_GRADES];
+    int length = 0;
+    bool has_others = false;
+    for (int32_t i = span.low; i < span.high; i++) {
+        const double rarity = cells[i].rarity * density;
+        if (is_frequent(&cells[i], rarity)) {
+            for (int k = 0; k < FINITE_GRADES; k++, length++) {
+                a[length] = polya_beta(k) / rarity;
+                n[length] = (double) cells[i].count;
+            }
+        } else {
+            has_others = true;
+        }
+        if (length == BATCH * FINITE_GRADES || (length > 0 && i == span.high - 1)) {
+            log_rising_batch(a, n, length, terms);
+            for (; length > 0; length -= FINITE_GRADES) {
+                for (int k = 0; k < FINITE_GRADES; k++) {
+                    logs[k] += terms[length - FINITE_GRADES + k];
+                }
+            }
+        }
+    }
+    return has_others;
+}
+
 static void weigh_stopping(const repeated_cell *cells, polya_span span, const polya_belief *belief,
     double log_space_size, polya_evidence *evidence)
 {
@@ -41,8 +96,12 @@ static void weigh_stopping(const repeated_cell *cells, polya_span span, const po
         products[k] = 1;
         per_beta[k] = 1 / polya_beta(k);
     }
-    for (int32_t i = span.low; i < span.high; i++) {
+    const bool has_others = add_frequent_cells(cells, span, density, logs);
+    for (int32_t i = span.low; has_others && i < span.high; i++) {
         const double rarity = cells[i].rarity * density;
+        if (is_frequent(&cells[i], rarity)) {
+            continue;
+        }
         if (cells[i].count > 2 * POLYA_SHORT_PRODUCT || rarity > 1e20) {
             for (int k = 0; k < FINITE_GRADES; k++) {
                 logs[k] += polya_log_rising(polya_beta(k) / rarity, cells[i].count);

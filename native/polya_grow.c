@@ -13,6 +13,8 @@
 #define MAX_BINS 64
 #define MAX_EXPLORATIONS 5     /* in a row */
 #define AXIS_EXPLORATIONS 0.75 /* their share, where the base measure offers a cut too */
+#define SMALL_REGION 256       /* cells */
+#define FULL_CELL 32           /* observations */
 #define UNEVEN_BASE 1.2        /* below this ratio, its differences are mostly noise */
 
 typedef struct {
@@ -226,6 +228,15 @@ static int add_cut(grower *g, polya_tree *tree, int32_t node, int64_t exploratio
     return error;
 }
 
+/* In a large table of large counts, cutting down to single cells would make the tree as big as the
+ * table, only to learn what each cell's own count says. */
+static bool is_small_and_full(const grower *g, const polya_belief *region)
+{
+    const double small = fmin(SMALL_REGION, g->order.region->cells->n_cells / 2048);
+    return small > 1 && region->log_size < log(small)
+        && g->order.count >= FULL_CELL * exp(region->log_size);
+}
+
 static int grow_node(grower *g, polya_tree *tree, int32_t node)
 {
     const polya_region *region = g->order.region;
@@ -237,7 +248,7 @@ static int grow_node(grower *g, polya_tree *tree, int32_t node)
     if (node == 0) { /* on large tables the smallest cuts take much of the time and gain nothing */
         g->fewest = polya_clamp(g->order.count / 4096, 8, 32);
     }
-    if (g->order.count < g->fewest) {
+    if (g->order.count < g->fewest || is_small_and_full(g, &tree->beliefs[node])) {
         return 0;
     }
     g->best = (candidate) {-1, 0, 0, 0};

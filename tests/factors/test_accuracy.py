@@ -37,6 +37,15 @@ def test_tree_finds_the_two_blocks_of_setting_1(seed):
     assert regions.query("count > 0")["cells"].sum() == 2 * 50**3
 
 
+def test_a_large_table_of_large_counts_is_estimated_by_its_counts_with_a_small_tree():
+    rng = np.random.default_rng(0)
+    truth = frequencies(rng.lognormal(0, 1, (400, 250)))
+    counts = draw_counts(truth, 10**8, rng)
+    tree = PolyaTree(random_state=0).fit_counts(counts)
+    assert error_ratio(tree.to_dense(), counts, truth) < 1.02
+    assert tree.n_regions_ < counts.size / 10
+
+
 @pytest.mark.parametrize("reads", [1000, 10_000, 100_000])
 def test_forest_on_subsamples_of_the_otu_table(reference_data, reads):
     truth = frequencies(pd.read_csv(reference_data / "otu.csv", index_col=0).to_numpy())
