@@ -61,9 +61,11 @@ class Chart:
         self.upper[1:] = self._of_shapes(shapes)
         self._anchor = np.concatenate([shapes, 1 / np.expm1(self.upper[1:]), self.scale[None]])
 
-    def hold_last_shape(self, shape: Floats) -> None:
-        self._set_smallest(np.vstack([self._anchor[: self.dims - 2], shape]))
-        self.lower[-1] = self.upper[-1]
+    def hold_last_shape(self, shape: Floats, where: Mask | bool = True) -> None:
+        smallest = self._anchor[: self.dims - 1]
+        np.copyto(smallest[-1], shape, where=where)
+        self._set_smallest(smallest)
+        np.copyto(self.lower[-1], self.upper[-1], where=where)
 
     def scaled(self, cells: Floats) -> Floats:
         """Cells with the rate replaced by rate × ∏(shape + offset): the form of a start."""
@@ -129,7 +131,7 @@ class Chart:
             return free, free
         infinite = (shapes <= self.lower[1:]) & (self.most[1:] > self.scale / _EDGE)
         vanishing = (shapes >= self.upper[1:]) & (self.least[1:] < _EDGE)
-        return infinite & free, vanishing & free
+        return infinite & free & self.coupled, vanishing & free
 
     def approach_limits(self, point: Floats, gradient: Floats) -> tuple[Floats, Floats]:
         """Go on from the edge toward the limit. Returns the points, and the value gained."""

@@ -37,6 +37,13 @@ class Constraints:
     def phi(self) -> float | None:
         return self.ranges["phi"][0] if "phi" in self.ranges else None
 
+    def with_free_rate(self, family: Family) -> "Constraints":
+        """These constraints less any range on the rate, unless that fixes it."""
+        rate = next(each.name for each in family.parameters if each.cell == 0)
+        if rate not in self.ranges or rate in self.fixed:
+            return self
+        return Constraints({name: ends for name, ends in self.ranges.items() if name != rate})
+
     def on_cells(self, family: Family) -> tuple[Floats, Floats]:
         """The least and greatest value of each cell, as columns."""
         bounds = np.zeros((family.dims, 2))

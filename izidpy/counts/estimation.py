@@ -71,10 +71,14 @@ def estimate(
         if alone in zero_models or Zeros.INFLATED in zero_models
     ]
     rows, truncated = np.arange(count * len(kinds)) % count, np.array(kinds).repeat(count)
+    # Limits can be reached only with the rate free, so any bounds on it come second.
+    unbounded = Search(family, samples, constraints.with_free_rate(family))
     if near is None:
-        peaks = search.explore(rows, truncated)
+        peaks = unbounded.explore(rows, truncated)
     else:
-        peaks = search.climb(rows, truncated, near.repeat(rows.size, axis=1))
+        peaks = unbounded.climb(rows, truncated, near.repeat(rows.size, axis=1))
+    if unbounded.constraints is not constraints:
+        search.confine(peaks, rows, truncated)
     # Candidates × samples, where the candidates run through the kinds for each start.
     values = peaks.value.reshape(-1, count)
     is_truncated = np.array(kinds * (len(values) // len(kinds)))[:, None]

@@ -33,6 +33,10 @@ class Peaks(NamedTuple):
     def take(self, problems: Indices) -> "Peaks":
         return Peaks._make(field.take(problems, axis=-1) for field in self)
 
+    def put(self, problems: Indices, others: "Peaks") -> None:
+        for field, other in zip(self, others, strict=True):
+            field[..., problems] = other
+
     @staticmethod
     def join(batches: "list[Peaks]") -> "Peaks":
         return Peaks._make(np.concatenate(field, axis=-1) for field in zip(*batches, strict=True))
@@ -59,7 +63,23 @@ class Search:
         starts = self.family.starts(self.samples.summary(rows), truncated, limit)
         if len(starts) > 1:
             rows, truncated = (np.concatenate([each] * len(starts)) for each in (rows, truncated))
-        return self._climb(self.chart(rows, truncated), rows, truncated, np.concatenate(starts, 1))
+        chart, start = self.chart(rows, truncated), np.concatenate(starts, axis=1)
+        if self.family.bounded:  # a start on the bound is there to find the summit on the bound
+            chart.hold_last_shape(chart.least[-1], where=start[-1] <= chart.least[-1])
+        peaks = self._climb(chart, rows, truncated, start)
+        if self.family.bounded:
+            self._look_past_bound(peaks, rows, truncated, chart.least[-1])
+        return peaks
+
+    def _look_past_bound(self, peaks: Peaks, rows: Indices, truncated: Mask, least: Floats) -> None:
+        """A density that is nearly flat at the bound can have a second summit just above it."""
+        flat = ((peaks.cells[-1] == least) & (np.abs(peaks.cells[0] - 1) < 0.15)).nonzero()[0]
+        for distance in (2, 10) if flat.size else ():
+            cells = peaks.cells[:, flat]
+            cells[-1] += distance
+            others = self.climb(rows[flat], truncated[flat], cells)
+            higher = (others.value > peaks.value[flat] + 1e-6).nonzero()[0]
+            peaks.put(flat[higher], others.take(higher))
 
     def climb(
         self, rows: Indices, truncated: Mask, cells: Floats, phi: Floats | None = None
@@ -73,6 +93,15 @@ class Search:
             alike = np.abs(start[1] - start[2]) < 0.2 * start[1]
             start[1:, alike] *= [[0.7], [1.4]]
         return self._climb(chart, rows, truncated, start, phi)
+
+    def confine(self, peaks: Peaks, rows: Indices, truncated: Mask) -> None:
+        """Climb again, within the bounds on the rate, from the peaks that lie outside them."""
+        least, most = self.constraints.on_cells(self.family)
+        outside = ((peaks.cells[0] < least[0]) | (peaks.cells[0] > most[0])).nonzero()[0]
+        if outside.size:
+            problems = outside % rows.size
+            inside = self.climb(rows[problems], truncated[problems], peaks.cells[:, outside])
+            peaks.put(outside, inside)
 
     def _climb(
         self, chart: Chart, rows: Indices, truncated: Mask, start: Floats, phi: Floats | None = None
@@ -149,9 +178,7 @@ class Search:
         phi = peaks.phi[twice] if with_phi else None
         neighbours = self._ascend(held, rows[twice], truncated[twice], start, phi)
         neighbours.cells[-1] = start[-1]
-        best = neighbours.take(best_of(neighbours.value.reshape(2, -1)))
-        for field, settled in zip(peaks, best, strict=True):
-            field[..., unsettled] = settled
+        peaks.put(unsettled, neighbours.take(best_of(neighbours.value.reshape(2, -1))))
 
 
 def best_of(values: Floats) -> Indices:

@@ -120,6 +120,12 @@ def test_n_is_the_best_whole_number(model, seed):
     assert fit(x, model).loglik >= max(fit(x, model, fixed={"n": n}).loglik for n in tried) - 1e-5
 
 
+def test_the_summit_at_the_largest_count_is_not_missed():
+    x = [3874, 3880, 3881, 3935, 3959, 3986, 4006, 4032]
+    expected = scipy_maximum("bb", np.array(x), np.random.default_rng(0), n=4032)
+    assert fit(x, "bb").loglik == pytest.approx(expected, abs=1e-5)
+
+
 UNDERDISPERSED = np.repeat([0, 1, 2, 3, 4], [3, 7, 10, 7, 3])
 OVERDISPERSED = np.repeat([0, 1, 2, 3, 9, 60], [20, 25, 6, 3, 2, 1])
 

@@ -70,6 +70,14 @@ def test_no_bounds_by_default_and_given_bounds_hold():
         izidpy.bb_mle(x, upperbound=1e4)
 
 
+@pytest.mark.parametrize("function", [izidpy.bb_mle, izidpy.bnb_mle])
+def test_a_bound_that_is_not_reached_changes_nothing_even_at_a_limit(function):
+    for seed in range(8):
+        x = np.random.default_rng(seed).negative_binomial(0.7, 0.02, 200)
+        bounded, free = function(x, lowerbound=0.01), function(x)
+        assert (bounded.loglik, bounded.status) == (pytest.approx(free.loglik), free.status)
+
+
 def test_type_defaults_to_zi_and_is_checked():
     assert (
         izidpy.nb_zihmle(X)

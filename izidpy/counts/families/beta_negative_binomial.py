@@ -25,10 +25,12 @@ class BetaNegativeBinomial(Family):
         # The shapes start apart: on r = alpha2 the gradient never points off that line.
         scale, r = limit
         shape = clamp(1.5 * r, 0.2, 100 * (scale + 1))
+        root = np.sqrt(scale)  # a heavy tail puts `scale` far above the typical count
         return [
             [scale, r, np.full_like(r, FAR)],
             [scale / 2, shape, 2 * shape + scale],
-            [np.sqrt(scale), shape + 0.5, 2 * shape + 2],
+            [np.minimum(root, 10 * (shape + 1) ** 2), shape + 0.5, 2 * shape + 2],
+            [root, shape / 2, shape + root],
         ]
 
     def moments(self, cells: Floats) -> tuple[Floats, Floats]:
