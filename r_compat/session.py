@@ -1,5 +1,6 @@
 """The R that rpy2 embeds in this process. Values cross as R's serialised bytes, never as source."""
 
+import atexit
 import os
 import shutil
 import threading
@@ -68,6 +69,7 @@ def _started() -> ModuleType:
 
 @cache  # R's pointer to the function is valid only while Python holds this object
 def _responder(module: ModuleType) -> Any:
+    atexit.register(_responder.cache_clear)  # rpy2 cannot release it any later
     return module.rternalize(_respond)
 
 

@@ -218,8 +218,8 @@ def _decomposed_column(column: "pd.Series[Any]") -> tuple[Any, dict[str, Any]]:
         return _vector(np.ma.masked_equal(codes, 0)), {"levels": levels, "class": _texts(classes)}
     if column.dtype == object and len(column) and isinstance(column.iloc[0], RValue):
         return [*column], {}  # a list column
-    if column.dtype == object:
-        column = column.convert_dtypes(convert_string=False)
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
+        column = column.convert_dtypes()
     kind = column.dtype.kind
     if kind == "M":
         seconds = (pd.to_datetime(column, utc=True) - _EPOCH).dt.total_seconds()

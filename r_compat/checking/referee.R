@@ -15,6 +15,12 @@ log_beta_ratio <- function(a, r, b) {
   0.25 * sum(expm1(-r * t) / expm1(-t) * expm1(-b * t) * exp(-a * t))
 }
 
+# A hurdle divides by 1 - P(0), so where P(0) is near 1 its logarithm needs relative precision.
+with_exact_zero <- function(logs, k, ...) {
+  if (any(logs[k == 0] > -0.05)) logs[k == 0] <- log_beta_ratio(...)
+  logs
+}
+
 # Each family's log-probabilities. `at` is a list of parameters; `mu` may stand in for p.
 log_masses <- list(
   poisson = function(k, at, exposure) stats::dpois(k, at$lambda * exposure, log = TRUE),
@@ -30,7 +36,7 @@ log_masses <- list(
     b <- at$alpha2
     if (n < max(k)) return(rep(-Inf, length(k)))
     if (n == round(n) && is_moderate(c(n, a, b)) && isNamespaceLoaded("extraDistr")) {
-      return(extraDistr::dbbinom(k, n, a, b, log = TRUE))
+      return(with_exact_zero(extraDistr::dbbinom(k, n, a, b, log = TRUE), k, b, n, a))
     }
     log_beta_ratio(b, n, a) + log_rising(n - k + 1, k) + log_rising(a, k) -
       log_rising(b + (n - k), k) - lgamma(k + 1)
@@ -40,7 +46,7 @@ log_masses <- list(
     a <- at$alpha1
     b <- at$alpha2
     if (is_moderate(c(r, a, b)) && isNamespaceLoaded("extraDistr")) {
-      return(extraDistr::dbnbinom(k, r, a, b, log = TRUE))
+      return(with_exact_zero(extraDistr::dbnbinom(k, r, a, b, log = TRUE), k, a, r, b))
     }
     log_beta_ratio(a, r, b) + log_rising(r, k) + log_rising(b, k) -
       log_rising(a + r + b, k) - lgamma(k + 1)
