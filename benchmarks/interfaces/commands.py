@@ -1,0 +1,59 @@
+"""Rows for start-up and the commands, in elapsed time, each in a new process."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir
+from functools import partial
+
+import pandas as pd
+
+from benchmarks.binary_tables import simulate_deficits
+from benchmarks.interfaces.estimators import labels
+from benchmarks.interfaces.row import Row
+from benchmarks.timing import measure, run_r
+from izidpy.counts.models import MODELS
+from izidpy.datasets import make_taxa
+
+_IZID = """
+x <- as.matrix(read.csv("counts.csv", row.names = 1))
+for (taxon in rownames(x)) for (model in commandArgs(TRUE))
+  try(suppressWarnings(iZID::dis.kstest(x[taxon, ], distri = model)), silent = TRUE)
+"""
+_PRCOMP = """
+write.csv(prcomp(read.csv("deficits.csv"), center = FALSE, rank. = 5)$x, "scores.csv")
+"""
+
+
+def python(*arguments: str) -> float:
+    run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
+    first = measure(run, 1).elapsed
+    return first if first > 3 else min(first, measure(run, 2 if first > 0.5 else 9).elapsed)
+
+
+def command(line: str, data: str, **peers: float) -> Row:
+    return Row(f"izidpy {line.split()[0]}", data, python("-m", "izidpy", *line.split()), peers)
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        yield Row("import numpy", "for scale", python("-c", "import numpy"))
+        yield Row("import izidpy", "", python("-c", "import izidpy"))
+        yield command("--help", "")
+        yield command("demo", "with its report")
+        for taxa in (2, 240, 2400):
+            make_taxa(taxa, rng=77).counts.T.to_csv("counts.csv")
+            peers = (
+                {"iZID": measure(partial(run_r, _IZID, *MODELS), 1).elapsed} if taxa == 2 else {}
+            )
+            yield command("identify counts.csv -o fits.csv", f"{taxa:,} taxa × 400", **peers)
+            yield command("inflation counts.csv -o tests.csv", f"{taxa:,} taxa × 400")
+        for size in (100, 20_000, 200_000):
+            labels(size).to_csv("labels.csv", index=False)
+            yield command("density labels.csv -o cells.csv", f"{size:,} rows of 200³")
+        for people in (3000, 30_000):
+            table = pd.DataFrame(simulate_deficits(people, 40, seed=77)).add_prefix("item")
+            table.to_csv("deficits.csv", index=False)
+            prcomp = measure(partial(run_r, _PRCOMP), 2).elapsed
+            yield command("pca deficits.csv -o scores.csv", f"{people:,} × 40", prcomp=prcomp)
