@@ -3,8 +3,10 @@
 import base64
 import hashlib
 import io
+import json
 import platform
 import warnings
+import zlib
 from collections.abc import Sequence
 from functools import cache
 from importlib import metadata, resources
@@ -53,7 +55,6 @@ def _template() -> jinja2.Template:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"data_url": _data_url, "table_data": _table_data}
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.from_string(_asset("report.html"))
 
 
@@ -91,7 +92,8 @@ def coded(texts: "pd.Series[Any]") -> dict[str, Any]:
     return {"values": codes.tolist(), "levels": [str(each) for each in levels]}
 
 
-def _table_data(table: Table) -> dict[str, Any]:
+def _table_data(table: Table) -> str:
+    """Compressed JSON, in base 64. Features are often named by whole sequences or lineages."""
     columns = []
     for name, column in table.frame.items():
         if column.dtype.kind == "f":
@@ -102,4 +104,5 @@ def _table_data(table: Table) -> dict[str, Any]:
         else:
             cells = coded(column)
         columns.append({"name": str(name), **cells})
-    return {"columns": columns, "fits": table.fits}
+    data = json.dumps({"columns": columns, "fits": table.fits}, separators=(",", ":"))
+    return base64.b64encode(zlib.compress(data.encode(), level=4)).decode()

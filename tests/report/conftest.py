@@ -2,6 +2,7 @@ import base64
 import json
 import os
 import shutil
+import zlib
 
 import matplotlib
 import numpy as np
@@ -82,7 +83,10 @@ class Report:
         self.text = self.soup.body.get_text(" ")
         self.headings = [each.text for each in self.soup("h2")]
         self.settings = {each.text: each.find_next("dd").text for each in self.soup("dt")}
-        self.tables = [json.loads(each.text) for each in self.soup("script", type=True)]
+        self.tables = [
+            json.loads(zlib.decompress(base64.b64decode(each.text)))
+            for each in self.soup("script", type=True)
+        ]
         self.pictures = [base64.b64decode(each["src"].split(",")[1]) for each in self.soup("img")]
 
     def column(self, name, table=0):

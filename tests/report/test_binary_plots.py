@@ -68,6 +68,11 @@ def test_frailty_has_a_bar_for_each_number_of_deficits(ax, deficits):
     assert heights.tolist() == np.bincount(complete.sum(axis=1).astype(int)).tolist()
 
 
+def test_missing_cells_leave_no_comb(ax, deficits):
+    edges = plot.frailty(izidpy.frailty_index(deficits), ax=ax).patches[0].get_data().edges
+    assert np.diff(edges) == pytest.approx(1 / 30)
+
+
 @pytest.mark.parametrize("index", [[0, 0], [1], [np.nan], np.linspace(0, 1, 5000)])
 def test_frailty_draws_everyone_with_an_index(ax, index):
     heights = plot.frailty(index, ax=ax).patches[0].get_data().values

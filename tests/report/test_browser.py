@@ -21,6 +21,7 @@ def visit(chromium):
     def visit(path):
         opened.append(path.as_uri())
         page.goto(opened[-1])
+        page.locator(ROWS).first.wait_for()
         return page
 
     yield visit
@@ -131,14 +132,15 @@ def test_every_kind_of_report_shows_its_pictures_and_tables(visit, path, tree, p
         widths = page.locator("img").evaluate_all("all => all.map(each => each.naturalWidth)")
         assert len(widths) >= 3
         assert min(widths) > 0
-        assert page.locator(ROWS).count() >= 20
+        page.locator(".browser").last.locator("tbody > tr").nth(19).wait_for()
 
 
 def test_twenty_thousand_features_stay_small_and_draw_one_page(visit, tmp_path):
-    """Real fits of 200 taxa, repeated a hundred times under names as long as a lineage's."""
+    """Real fits of 200 taxa, repeated a hundred times and named by their sequences."""
     counts = izidpy.datasets.make_taxa(200, 100).counts
     few = izidpy.identify(counts, nsim=19, rng=0)
-    names = np.array([f"f__Lachnospiraceae;g__Blautia;s__{n}" for n in range(20_000)], object)
+    bases = np.random.default_rng(0).choice([*"ACGT"], (20_000, 250))
+    names = bases.view("U250").ravel().astype(object)
 
     def repeated(frame):
         frame = pd.concat([frame] * 100, ignore_index=True)
@@ -155,7 +157,7 @@ def test_twenty_thousand_features_stay_small_and_draw_one_page(visit, tmp_path):
     page = visit(path)
     sort_by(page, "Feature")
     sort_by(page, "Feature")
-    assert column(page, "Feature") == names[:-21:-1].tolist()
+    assert column(page, "Feature") == sorted(names)[:-21:-1]
     assert page.locator("*").count() < 1000
-    page.get_by_role("searchbox").fill("s__12345")
+    page.get_by_role("searchbox").fill(names[12345][100:130])
     assert column(page, "Feature") == [names[12345]]

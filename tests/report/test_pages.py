@@ -102,7 +102,7 @@ def test_binary_results_share_a_page_without_anyones_row(report_of, deficits, pc
     assert report.column("PC2") == pytest.approx(pca.components_[1], abs=5e-5)
     assert f"its mean is {index.mean():.3f}" in report.text
     assert "seed 5" in report.settings["Comparison"]
-    assert "patient-" not in str(report.soup)
+    assert "patient-" not in f"{report.soup}{report.tables}{report.pictures}"
 
 
 def test_a_wide_table_has_no_histogram(report_of):

@@ -1,7 +1,7 @@
 """What the plots share: axes, colours, and labels that hold the user's text."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -69,8 +69,8 @@ def finish(
     return ax
 
 
-def legend(ax: Axes) -> None:
-    ax.legend(loc="best", fontsize="small", edgecolor="none", framealpha=0.9)
+def legend(ax: Axes, place: Literal["best", "lower left"] = "best") -> None:
+    ax.legend(loc=place, fontsize="small", edgecolor="none", framealpha=0.9)
 
 
 def name_ticks(ax: Axes, side: str, names: Iterable[object], most: int = 28) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from izidpy.counts.validation import as_choice, as_numbers, as_vector
 from izidpy.errors import InputError
@@ -37,7 +37,7 @@ _MEASURES = {
     "youden": "Youden’s index (higher is better)",
     "deviance": "Deviance a cell (lower is better)",
 }
-_R2_LEVELS = [0.2, 0.6, 0.8, 0.9, 0.95, 0.99]
+_R2_LEVELS = [0.5, 0.8, 0.9, 0.95, 0.99]
 _MOST_BARS = 60
 
 
@@ -60,11 +60,7 @@ def frailty(index: ArrayLike, *, ax: Axes | None = None) -> Axes:
     values = everyone[~np.isnan(everyone)]
     if ((values < 0) | (values > 1)).any():
         raise InputError("index has values outside 0 to 1. Pass the result of frailty_index.")
-    # The index moves in steps of one item, and bars that cut across the steps would form a comb.
-    distinct, counts = np.unique(values.round(9), return_counts=True)
-    commonest = np.union1d([0], distinct[np.argsort(-counts)[:10]])
-    step = float(np.diff(commonest).min(initial=0.05 if commonest.size == 1 else 1))
-    highest = values.max(initial=0)
+    step, highest = _step(values), values.max(initial=0)
     width = step * max(1, np.ceil(highest / step / _MOST_BARS))
     edges = width * np.arange(int((highest + step / 2) / width) + 2) - step / 2
     ax = axes_for(ax)
@@ -73,6 +69,16 @@ def frailty(index: ArrayLike, *, ax: Axes | None = None) -> Axes:
     if values.size < everyone.size:
         title += f", and {everyone.size - values.size:,} without an index"
     return finish(ax, title, "Frailty index", "People")
+
+
+def _step(values: NDArray[np.float64]) -> float:
+    """One item's share of the index. Bars that cut across those steps would form a comb."""
+    sample, items = values[(values > 0) & (values < 1)][:5000], np.arange(2, 201)
+    multiples = np.outer(items, sample)
+    on_steps = (np.abs(multiples - multiples.round()) < 1e-6).sum(axis=1) / max(sample.size, 1)
+    # Twice the number of items fits at least as well, so larger numbers pay a little.
+    best = np.argmax(on_steps - items / 1000)
+    return float(1 / items[best]) if on_steps[best] > 0.1 else 1 / _MOST_BARS
 
 
 def reconstruction(
@@ -175,7 +181,9 @@ def block_r2(mark: "BinaryPCA | BlockHistogram | None" = None, *, ax: Axes | Non
     ax.set_xscale("log")
     ax.contourf(items, ratios, surface, [0, *_R2_LEVELS, 1.001], cmap="Blues", vmax=1.7)
     lines = ax.contour(items, ratios, surface, _R2_LEVELS, colors=INK, linewidths=0.6)
-    ax.clabel(lines, fmt="%g", fontsize="small")
+    column = np.searchsorted(items, 10 if marked > 20 else 60)  # away from the mark
+    places = [(items[column], np.interp(level, surface[:, column], ratios)) for level in _R2_LEVELS]
+    ax.clabel(lines, fmt="%g", fontsize="small", manual=places)
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
     if mark is not None:
         text = f"{mark.n_items:,} items, b/a = {mark.ratio:.2g}: R² = {mark.r2:.3f}"

@@ -160,7 +160,7 @@ def cdf(
         ax.set(yscale="log", ylim=(floor, 1.2))
     else:
         ax.set_ylim(-0.02, 1.02)
-    legend(ax)
+    legend(ax, "lower left" if tail else "best")
     ylabel = "Share above the count" if tail else "Share at or below the count"
     return finish(ax, _title(ax, sample, feature), "Count", ylabel)
 

@@ -168,7 +168,7 @@ def _name_nodes(ax: Axes, names: list[str], angles: NDArray[np.float64]) -> None
     """Names point outward and read left to right. The ring shrinks to leave them room."""
     half = min(size_in_points(ax)) / 2
     size = float(np.clip(np.pi * half / len(names), 3, 9))
-    reach = half / max(half - 0.55 * size * max(map(len, names)) - 8, 0.4 * half)
+    reach = 1.05 * half / max(half - 0.6 * size * max(map(len, names)) - 8, 0.4 * half)
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     for name, angle in zip(names, angles, strict=True):
         is_left = np.cos(angle) < -1e-9

@@ -33,6 +33,7 @@ _SCALES = {
     "ratio": "Estimate over independence",
 }
 _DECADES = 6  # of probability; rarer cells share the palest colour
+_PALEST_COUNT = 0.51  # below 1, so that a single observation stands out from an empty cell
 _MOST_RATIO = 30
 _MOST_OUTLINED = 0.3  # the share of neighbouring cells; more outlines would hide the colours
 
@@ -143,8 +144,8 @@ def _paint(ax: Axes, values: NDArray[np.floating], show: str) -> None:
         high = float(np.clip(max(high, 1 / max(low, 1e-9)), 2, _MOST_RATIO))
         low, colours = 1 / high, colormaps["RdBu_r"]
     else:
-        low = 1 if show == "count" else max(low, high / 10**_DECADES)
-        high, colours = max(high, 2 * low), colormaps["YlGnBu"].with_extremes(bad="white")
+        low = _PALEST_COUNT if show == "count" else max(low, high / 10**_DECADES)
+        high, colours = max(high, 4 * low), colormaps["YlGnBu"].with_extremes(bad="white")
     image = ax.imshow(
         np.maximum(values, low), colours, LogNorm(low, high), aspect="auto", interpolation="none"
     )

@@ -1,6 +1,6 @@
 // Tables that sort and search. Only one page of rows is in the document, so size does not matter.
 const PAGE_ROWS = 20;
-const LONG_TEXT = 24;
+const LONG_TEXT = 40;
 const collator = new Intl.Collator("en", { numeric: true });
 
 function cellText(column, row) {
@@ -32,11 +32,19 @@ function matching(columns, rows, query) {
   return rows;
 }
 
-function browse(root) {
-  const { columns, fits } = JSON.parse(root.querySelector("script").textContent);
+function unpacked(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+async function browse(root) {
   const [search, status, previous, next, head, body] = [
     "input", "[role=status]", ".previous", ".next", "thead", "tbody",
   ].map((selector) => root.querySelector(selector));
+  const data = unpacked(root.querySelector("script").textContent);
+  status.textContent = "Loading";
+  const { columns, fits } = await data;
   const sorted = [...columns[0].values.keys()];
   let found = sorted;
   let first = 0;
