@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import nox
 
@@ -13,6 +14,18 @@ CONDA_TOOLS = ("micromamba", "mamba", "conda")
 HAS_CONDA = any(map(shutil.which, CONDA_TOOLS))
 ANY_BACKEND = "|".join([*CONDA_TOOLS, "venv"])
 R_PACKAGES = ["extradistr", "jsonlite", "knitr", "mass", "pscl", "reticulate", "testthat"]
+NEWEST_PYTHON = "3.14"
+PRINT_INCLUDES = """
+import numpy, sysconfig
+print(f"-I{numpy.get_include()}\\n-I{sysconfig.get_path('include')}")
+"""
+WRITE_EXAMPLES = """
+import izidpy
+counts = izidpy.datasets.make_taxa(12, 200).counts
+counts.T.to_csv("counts.csv")
+counts.iloc[:, :3].to_csv("labels.csv", index=False)
+(counts > 2).to_csv("deficits.csv", index=False)
+"""
 
 
 def group(name: str) -> tuple[str, ...]:
@@ -44,9 +57,56 @@ def tests(session: nox.Session) -> None:
 
 @nox.session(venv_backend="venv")
 def lint(session: nox.Session) -> None:
-    """Check style, types and the direction of imports."""
+    """Check style, types, the direction of imports, and that the C compiles without a warning."""
     session.install(*PROJECT["project"]["dependencies"], *group("lint"))
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy")
     session.run("lint-imports", env={"PYTHONPATH": os.curdir})
+    includes = session.run("python", "-c", PRINT_INCLUDES, silent=True)
+    flags = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-fopenmp-simd"]
+    sources = sorted(Path("native").glob("*.c"))
+    session.run("cc", *flags, *str(includes).splitlines(), *sources, external=True)
+
+
+@nox.session(venv_backend="venv")
+def api(session: nox.Session) -> None:
+    """Build the API reference from the docstrings, in build/api."""
+    session.install("-e", ".[rds]", "pdoc")
+    modules = ["izidpy", "r_compat"]
+    session.run("pdoc", "--docformat=numpy", "--output-directory=build/api", *modules)
+
+
+@nox.session(venv_backend="venv")
+@nox.parametrize("source", ["wheel", "sdist", "git"], ids=["wheel", "sdist", "git"])
+def package(session: nox.Session, source: str) -> None:
+    """Install into a new environment without R, and run the commands outside the checkout."""
+    folder = Path(session.create_tmp()).resolve()
+    if source == "git":
+        session.install(f"git+{Path.cwd().as_uri()}")
+    else:
+        session.install("build")
+        session.run("python", "-m", "build", "--outdir", folder, silent=True)
+        session.install(*folder.glob("*-abi3-*.whl" if source == "wheel" else "*.tar.gz"))
+    session.chdir(folder)
+    session.run("python", "-c", WRITE_EXAMPLES)
+    session.run("izidpy", "demo")
+    for command in ("identify counts.csv", "density labels.csv", "pca deficits.csv"):
+        session.run("izidpy", *command.split(), "--out=out.csv", "--report=out.html", silent=True)
+
+
+@nox.session(venv_backend="venv")
+@nox.parametrize(
+    ("version", "resolution"),
+    [("3.11", "lowest-direct"), (NEWEST_PYTHON, "highest")],
+    ids=["oldest", "newest"],
+)
+def versions(session: nox.Session, version: str, resolution: str) -> None:
+    """Run the tests without R at each end of the supported versions. Needs that Python on PATH."""
+    environment = Path(session.create_tmp(), "environment")
+    session.install("uv")
+    session.run("uv", "venv", "--python", version, environment)
+    install = ["uv", "pip", "install", "--python", str(environment)]
+    session.run(*install, f"--resolution={resolution}", "-e", ".[formats,dask]")
+    session.run(*install, *group("test"))
+    session.run(environment / "bin" / "pytest", "-m", "not r", *session.posargs, external=True)
