@@ -111,9 +111,16 @@ def plain_table(
         table.fix_axis("columns", "DADA2")
     elif names.are_sequences(table.rows):
         table.fix_axis("rows", "transposed DADA2")
-    elif request.features is None and names.has_samples_in_rows(corner, table.columns, table.rows):
-        table.feature_axis = "columns"
-        request.notes.append("The names show that the samples are in rows")
+    elif request.features is None:
+        samples_in_rows = names.has_samples_in_rows(corner, table.columns, table.rows)
+        if samples_in_rows is None:
+            raise InputError(
+                f"the first cell, {quoted(corner)}, may describe the names below it or those beside "
+                f"it. Say where the features are with {option('features')}: rows or columns."
+            )
+        if samples_in_rows:
+            table.feature_axis = "columns"
+            request.notes.append("The names show that the samples are in rows")
     if (request.features or table.feature_axis) == "rows":
         request.set_aside("row", table.drop("rows", names.traits(table.rows)))
     return table

@@ -63,7 +63,7 @@ def annotation_columns(
 ) -> set[int]:
     """The columns whose names say that they are not counts. `corner` heads the rows' names."""
     holds_features = request.features == "columns" or (
-        request.features is None and names.has_samples_in_rows(corner, header)
+        request.features is None and names.has_samples_in_rows(corner, header) is not False
     )
     return {
         *(at for at, name in enumerate(header) if names.is_annotation(name)),

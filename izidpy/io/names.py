@@ -51,6 +51,7 @@ _TRAIT = _pattern(
     "(read |sequencing )?depth|subject|patient|plate|run|lane",
 )
 _SEQUENCE = re.compile("[ACGTN]{30,}", re.IGNORECASE)  # longer than any cell barcode
+_SAMPLE_CODE = re.compile(rf"(s|{_SAMPLE}|[sed]r[rs]|gsm)[\W_]?\d+|[ACGT]{{8,20}}(-\d+)?", re.I)
 _FEATURE_CODE = re.compile(r"(z?otu|asv|denovo)[\W_]?\d+|ENS[A-Z]*[GT]\d{11}.*|[ACGTN]{30,}", re.I)
 
 
@@ -59,15 +60,22 @@ def is_identifier(name: str) -> bool:
     return _IDENTIFIER.fullmatch(name) is not None
 
 
-def has_samples_in_rows(corner: str, columns: Sequence[str], rows: Sequence[str] = ()) -> bool:
-    """Whether the names show that features are in columns. `corner` heads the rows' names."""
+def has_samples_in_rows(
+    corner: str, columns: Sequence[str], rows: Sequence[str] = ()
+) -> bool | None:
+    """Whether the names show that features are in columns. `corner` heads the rows' names.
 
-    def are_features(names: Sequence[str]) -> bool:
-        return 2 * sum(_FEATURE_CODE.fullmatch(name) is not None for name in names[:50]) > len(
-            names[:50]
-        )
+    None if only the corner says so: people write "sample" there for either axis.
+    """
 
-    return not are_features(rows) and bool(_SAMPLE_ID.fullmatch(corner) or are_features(columns))
+    def mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
+        return 2 * sum(pattern.fullmatch(name) is not None for name in names[:50]) > len(names[:50])
+
+    if mostly(_FEATURE_CODE, rows) or mostly(_SAMPLE_CODE, columns):
+        return False
+    if mostly(_FEATURE_CODE, columns):
+        return True
+    return (mostly(_SAMPLE_CODE, rows) or None) if _SAMPLE_ID.fullmatch(corner) else False
 
 
 def is_unnamed(name: str) -> bool:

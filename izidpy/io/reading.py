@@ -8,7 +8,7 @@ from typing import IO
 
 import pandas as pd
 
-from izidpy.errors import InputError, MissingDependencyError, import_optional
+from izidpy.errors import InputError, import_optional
 from izidpy.io import biom_tables, cell_ranger, h5ad, mothur, r_tables
 from izidpy.io.assemble import Labelled, assemble
 from izidpy.io.cells import as_text as cell_text
@@ -186,7 +186,7 @@ def _reading(path: PathLike) -> Iterator[Path]:
     file = Path(path).expanduser()
     try:
         yield file
-    except (MissingDependencyError, MemoryError, Warning):
+    except (ImportError, MemoryError, Warning):
         raise
     except InputError as error:
         raise InputError(f"{file}: {error}") from error.__cause__

@@ -190,7 +190,7 @@ def test_refusals_name_the_file_cause_and_place(saved, text, message):
         ("id:a:b\ng:1:2\n", {"delimiter": ":"}, {"g": {"a": 1, "b": 2}}),
         ("id,a\nЖ,1\n".encode("cp1251"), {"encoding": "cp1251"}, {"Ж": {"a": 1}}),
         ("id,a,b\ns,1,2\n", {"features": "columns"}, {"a": {"s": 1}, "b": {"s": 2}}),
-        ("SampleID,age,MAX,GC\ns,61.5,1,2\n", {}, {"MAX": {"s": 1}, "GC": {"s": 2}}),
+        ("SampleID,age,MAX,GC\ns1,61.5,1,2\n", {}, {"MAX": {"s1": 1}, "GC": {"s1": 2}}),
         ("Sample,a,b\ng,1,2\n", {"features": "rows"}, {"g": {"a": 1, "b": 2}}),
         ("id,a,b\nbatch,1,2\ng,3,4\n", {}, {"g": {"a": 3, "b": 4}}),
         (
@@ -354,3 +354,13 @@ def test_limits(saved, monkeypatch, limit, contents, message):
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(InputError, match=message):
         read_counts(saved(contents))
+
+
+def test_a_corner_that_says_sample_does_not_transpose_a_table_by_itself(tmp_path):
+    path = tmp_path / "counts.csv"
+    path.write_text("Sample,S1,S2,S3\nACTB,1,0,4\nCD4,2,5,0\n")
+    assert list(read_counts(path).features) == ["ACTB", "CD4"]
+    path.write_text("Sample,gut,skin,oral\nACTB,1,0,4\nCD4,2,5,0\n")
+    with pytest.raises(InputError, match="Say where the features are"):
+        read_counts(path)
+    assert list(read_counts(path, features="rows").features) == ["ACTB", "CD4"]
