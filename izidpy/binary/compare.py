@@ -7,10 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from izidpy._seeds import Seed, root_seed, stream
-from izidpy._workers import run_tasks
+from izidpy._workers import progress_bar, run_tasks
 from izidpy.binary.arguments import candidates, whole_number
 from izidpy.binary.bernoulli import cell_deviances
 from izidpy.binary.calibration import calibrate
@@ -130,10 +129,15 @@ def compare_representations(
 
     models = [(name, k) for name in names for k in ([1] if name == "frailty_index" else ks)]
     tasks = ((estimator(*model), fold) for model in models for fold in splits)
-    with one_blas_thread():
-        results = run_tasks(_run_fold, tasks, workers=workers, executor=executor)
-        bar = tqdm(results, total=len(models) * len(splits), unit="fit", disable=not progress)
-        tallies = np.array(list(bar)).reshape(len(models), len(splits), -1, table.shape[1])
+    results = []
+    with (
+        one_blas_thread(),
+        progress_bar(len(models) * len(splits), "fit", shown=progress) as advance,
+    ):
+        for result in run_tasks(_run_fold, tasks, workers=workers, executor=executor):
+            results.append(result)
+            advance(1)
+    tallies = np.array(results).reshape(len(models), len(splits), -1, table.shape[1])
     return _summarise(tallies, models, table.items, holdout, seed)
 
 

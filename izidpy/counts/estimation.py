@@ -167,6 +167,7 @@ def _report(model: Model, peaks: Peaks, samples: Histograms, constraints: Constr
     phi = parameters.get("phi", phi)
     laws = Laws(family, family.cells(parameters), phi, truncated, samples.exposure)
     loglik = laws.loglik(samples)
+    loglik[np.abs(loglik) < 1e-30] = 0  # a rate of 0 is evaluated just above 0
 
     sheds_zeros = truncated | (phi > 0)
     saturated = on_n = np.zeros_like(all_zero)
