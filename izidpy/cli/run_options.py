@@ -3,15 +3,12 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from izidpy.cli.options import Command, apply_options
 from izidpy.errors import InputError, import_optional
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _CONNECT_SECONDS = 15
 _OPTIONS = [
@@ -39,7 +36,8 @@ def run_options(command: Command) -> Command:
 def take_run_options(options: dict[str, Any]) -> dict[str, Any]:
     """Move these options out of a command's keyword arguments."""
     names = ("exposure", "seed", "workers", "scheduler", "progress")
-    return {name: options.pop(name) for name in names}
+    # The file of depths is read with the table's separator of thousands.
+    return {name: options.pop(name) for name in names} | {"thousands": options["thousands"]}
 
 
 def exposure_files(exposure: str | None) -> list[str]:
@@ -53,10 +51,14 @@ def running(
     workers: int | None,
     scheduler: str | None,
     progress: bool | None,
+    thousands: str | None,
 ) -> Iterator[dict[str, Any]]:
     """Yield the keyword arguments that these options mean to the library."""
+    from izidpy.io import read_exposure
+
+    files = exposure_files(exposure)
     arguments = {
-        "exposure": _read_exposure(exposure) if exposure and exposure_files(exposure) else exposure,
+        "exposure": read_exposure(files[0], thousands=thousands) if files else exposure,
         "rng": seed,
         "workers": workers,
         "progress": sys.stderr.isatty() if progress is None else progress,
@@ -73,9 +75,3 @@ def running(
         if not client.nthreads():
             click.echo("The scheduler has no workers yet. Waiting for one.", err=True)
         yield arguments | {"executor": client.get_executor(pure=False)}
-
-
-def _read_exposure(path: str) -> "pd.Series[float]":
-    from izidpy.io import read_exposure
-
-    return read_exposure(path)

@@ -55,6 +55,13 @@ def test_exposure_from_a_file_is_matched_by_name(separator):
         assert list(pd.read_csv("fits.csv")["lambda"]) == pytest.approx(list(expected))
 
 
+def test_exposure_file_with_names_last_and_thousands(folder):
+    rows = "".join(f"1,000\t{name}\n" for name in COUNTS.index)
+    (folder / "depths.tsv").write_text(f"reads\tsample\n{rows}")
+    run("identify counts.csv --exposure depths.tsv --thousands , --models poisson --out fits.csv")
+    assert list(pd.read_csv("fits.csv")["lambda"]) == pytest.approx(list(COUNTS.mean() / 1000))
+
+
 def test_inflation():
     done = run("inflation counts.csv --family poisson --out tests.csv")
     assert done.stdout.startswith("12 features × 80 samples\n")
