@@ -41,4 +41,4 @@ class RDraws(ISeedSequence):
 
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> NDArray[Any]:
         halves = self._draw("uniform", n_words * np.dtype(dtype).itemsize / 4)
-        return (halves * 2**32).astype(np.uint32).view(dtype)
+        return np.asarray((halves * 2**32).astype(np.uint32).view(dtype))

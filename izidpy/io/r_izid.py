@@ -43,7 +43,7 @@ def matrix_row(matrix: RMatrix, model: str | None = None) -> "MleRow | pd.Series
 
 def kstest_list(test: DisKSTest) -> RValue:
     """The test as iZID makes it. The comment, which R does not print, holds what R's lacks."""
-    listed = test.__getstate__() | {
+    listed: dict[str, Any] = test.__getstate__() | {
         "x": test.x.astype(float),
         "nsim": float(test.nsim),
         "mle_new": RMatrix(test.mle_new, rows=test.mle_ori.names),
@@ -91,14 +91,9 @@ def _field(value: Any) -> Any:
 def _corrected(theirs: dict[str, Any]) -> DisKSTest:
     """iZID's test where its algorithm is sound and it found the maximum, and otherwise ours."""
     bounds = {name: theirs[name] for name, at in _DEFAULT_BOUNDS.items() if theirs[name] != at}
-    starts = {name: theirs[name] for name in _STARTS}
+    settings = {name: theirs[name] for name in ("x", "nsim", "bootstrap", "distri", *_STARTS)}
     with warnings.catch_warnings(action="ignore", category=IzidpyWarning):
-        ours = dis_kstest(
-            *(theirs[name] for name in ("x", "nsim", "bootstrap", "distri")),
-            **starts,
-            **bounds,
-            rng=0,
-        )
+        ours = dis_kstest(**settings, **bounds, rng=0)
     reported, best = theirs["mle_ori"].loglik, ours.mle_ori.loglik
     family = MODELS[ours.distri].family
     if not abs(reported - best) <= _SAME_LOGLIK:

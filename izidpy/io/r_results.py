@@ -146,7 +146,7 @@ def _from_matrix(matrix: RMatrix, model: str | None) -> Any:
     if matrix.rows is None and matrix.columns is None:
         return np.ma.getdata(values) if complete else values
     columns = np.ma.getdata(values) if complete else dict(enumerate(map(as_column, values.T)))
-    frame = pd.DataFrame(columns, index=matrix.rows)
+    frame = pd.DataFrame(columns, index=None if matrix.rows is None else [*matrix.rows])
     return frame if matrix.columns is None else frame.set_axis([*matrix.columns], axis="columns")
 
 

@@ -104,7 +104,8 @@ class _Pickler(pickle.Pickler):
         if isinstance(obj, pd.Categorical):
             return _categorical, (obj.codes, obj.categories, obj.ordered)
         if isinstance(obj, pd.api.extensions.ExtensionArray):
-            return _array, (obj.to_numpy(object, na_value=None), str(obj.dtype))
+            values = np.where(pd.isna(obj), np.array(None), np.asarray(obj, dtype=object))
+            return _array, (values, str(obj.dtype))
         if isinstance(obj, np.random.Generator | np.random.RandomState):
             return _nothing, ()  # a `random_state` that the fit has already drawn from
         return NotImplemented

@@ -76,7 +76,7 @@ def _table_subject(data: Any, models: Any, exposure: Any) -> Subject:
     table, names = FeatureTable.of(data), result.settings["models"]
     size = len(table.features)
     sparse = hasattr(table.matrix, "tocsc") and not isinstance(table.matrix, pd.DataFrame)
-    matrix = table.matrix.tocsc() if sparse else np.asarray(table.matrix)
+    matrix: Any = table.matrix.tocsc() if sparse else np.asarray(table.matrix)
 
     def claims(position: int) -> Iterator[Claim]:
         fits, errors = (

@@ -27,7 +27,10 @@ def as_data(value: Any) -> Any:
             values = np.ma.filled(
                 values.astype(np.float32 if values.dtype == bool else float), np.nan
             )
-        table = pd.DataFrame(np.ma.getdata(values), value.rows, value.columns, copy=False)
+        rows, columns = (
+            None if names is None else [*names] for names in (value.rows, value.columns)
+        )
+        table = pd.DataFrame(np.ma.getdata(values), rows, columns, copy=False)
     else:
         table = python_value(value)
     if isinstance(table, pd.DataFrame):

@@ -27,7 +27,10 @@ def test_the_nine_recorded_samples(reference_data):
 def test_successive_calls_continue_the_stream(r):
     expected = r("""
         set.seed(-7)
-        replicate(2, {kept <- rbinom(40, 1, 0.3) == 0; replace(0 * kept, kept, rnbinom(sum(kept), 2, 0.3))})
+        replicate(2, {
+          kept <- rbinom(40, 1, 0.3) == 0
+          replace(0 * kept, kept, rnbinom(sum(kept), 2, 0.3))
+        })
     """)
     rng = RGenerator(-7)
     assert sample(rng) + sample(rng) == [*expected]
