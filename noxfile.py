@@ -13,7 +13,7 @@ PROJECT = nox.project.load_toml("pyproject.toml")
 CONDA_TOOLS = ("micromamba", "mamba", "conda")
 HAS_CONDA = any(map(shutil.which, CONDA_TOOLS))
 ANY_BACKEND = "|".join([*CONDA_TOOLS, "venv"])
-R_PACKAGES = ["extradistr", "jsonlite", "knitr", "mass", "pscl", "reticulate", "testthat"]
+R_PACKAGES = ["extradistr", "jsonlite", "knitr", "mass", "matrix", "pscl", "reticulate", "testthat"]
 NEWEST_PYTHON = "3.14"
 PRINT_INCLUDES = """
 import numpy, sysconfig

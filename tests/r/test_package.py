@@ -1,6 +1,7 @@
 """The R package, from outside. Its own tests are in r_compat/rpackage/tests."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -172,3 +173,25 @@ def test_a_notebook_carries_results_both_ways_and_runs_the_package(library, tmp_
         timeout=PATIENCE,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("package", ["izidpy", "iZID"])
+def test_the_migration_guides_reproducers(package, library, rscript, request):
+    if package == "iZID":
+        request.getfixturevalue("izid")
+    guide = (request.config.rootpath / "docs" / "migration.md").read_text()
+    setup, table = guide.split("```r\n")[1].split("\n## ")[0].split("```")
+    rows = re.findall(r"^\| `(.+?)` \| (\S+) \| (\S+) \|", table, re.MULTILINE)
+    assert len(rows) > 10
+    attempts = (
+        f'{setup}\nwriteLines(tryCatch(format({{{row[0]}}}), error = \\(e) "error"))'
+        for row in rows
+    )
+    printed = rscript("\n".join([f"library({package})", *attempts]), R_LIBS=str(library))
+    for row, found in zip(rows, printed.split(), strict=True):
+        stated = row[1 if package == "iZID" else 2]
+        if stated != found:
+            assert round(float(found), len(stated.partition(".")[2] or "0000")) == float(stated), (
+                row
+            )
