@@ -75,7 +75,7 @@ def to_r_bytes(value: Any) -> bytes:
     return output.getvalue()
 
 
-def from_r_bytes(data: bytes) -> Any:
+def from_r_bytes(data: bytes | bytearray) -> Any:
     """Read what R's `serialize`, `saveRDS` or `save` wrote. No R code is run.
 
     Returns

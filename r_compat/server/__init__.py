@@ -1,5 +1,6 @@
 """Python's side of the R package. One request comes in as bytes, and one reply goes back."""
 
+import re
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,7 @@ from r_compat.server.arguments import as_data, as_option
 from r_compat.server.calls import run
 from r_compat.server.wording import in_r_terms
 
+_UNKNOWN = re.compile(r"unexpected keyword argument ('[^']*')")  # from R's `...`
 _FOR_DEVELOPERS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning)
 
 
@@ -25,7 +27,7 @@ def respond(request: bytes | bytearray, draw: Callable[..., bytes | bytearray]) 
     source = RDraws(lambda *arguments: np.frombuffer(draw(*arguments)))
     with warnings.catch_warnings(record=True, action="default") as caught:
         try:
-            reply = {"value": _answer(from_r_bytes(bytes(request)), source)}
+            reply = {"value": _answer(from_r_bytes(request), source)}
             return _serialised(reply, caught)
         except Exception as error:  # R signals it as a condition
             return _serialised(_described(error), caught)
@@ -48,6 +50,9 @@ def _answer(request: dict[str, Any], source: RDraws) -> Any:
 def _described(error: Exception) -> dict[str, Any]:
     if isinstance(error, InputError | OSError):
         return {"error": in_r_terms(str(error)), "class": "izidpy_input_error"}
+    if isinstance(error, TypeError) and (unknown := _UNKNOWN.search(str(error))):
+        message = f"There is no argument {unknown[1]}. The help page lists those that there are."
+        return {"error": message, "class": "izidpy_input_error"}
     if isinstance(error, MissingDependencyError):
         return {"error": str(error), "class": "izidpy_setup_error"}
     return {"error": f"{type(error).__name__}: {error}", "class": "izidpy_python_error"}

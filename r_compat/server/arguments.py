@@ -41,15 +41,11 @@ def as_data(value: Any) -> Any:
 
 
 def as_option(value: Any) -> Any:
-    """A setting: one value, a list of them, or a dict if they have names. NA is None."""
+    """A setting: one value or a list of them. A named list is a dict, and NA is None."""
     if isinstance(value, RMatrix):
         value = value.values.ravel(order="F")
-    if isinstance(value, RValue):
-        if "names" not in value.attributes:
-            return as_option(value.value)
-        inner = value.value
-        items = map(as_option, inner) if isinstance(inner, list) else map(_scalar, inner.tolist())
-        return dict(zip(value.attributes["names"], items, strict=True))
+    if isinstance(value, RValue):  # names on a number, as from fit[, "r"], mean nothing
+        return as_option(value.value)
     if isinstance(value, dict):
         return {name: as_option(each) for name, each in value.items()}
     if isinstance(value, list):

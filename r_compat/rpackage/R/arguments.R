@@ -56,8 +56,16 @@ as_table <- function(table, name) {
   is_plain <- function(column) !is.object(column) && (is.numeric(column) || is.logical(column))
   if (is.data.frame(table) && !all(vapply(table, is_plain, NA))) return(as.data.frame(table))
   table <- as.matrix(table)
-  attributes(table) <- list(dim = dim(table), dimnames = unname(dimnames(table)))
-  table
+  if (is.object(table) && !inherits(table, "integer64")) unclass(table) else table
+}
+
+# Values by name, from a named vector or list.
+by_name <- function(values, name) {
+  if (!length(values)) return(NULL)
+  if (length(setdiff(names(values), "")) < length(values)) {
+    fail(name, " must give each value its own name, as in c(r = 1).")
+  }
+  as.list(values)
 }
 
 # Settings from `...`, all of which need names.

@@ -3,7 +3,7 @@
 # Row names stay in R, and return on the results.
 deficits <- function(x, name = "x") {
   table <- as_table(x, name)
-  rownames(table) <- NULL
+  if (!is.null(rownames(table))) rownames(table) <- NULL
   list(X = table)
 }
 

@@ -1,7 +1,7 @@
 # Count models beyond iZID: fits with uncertainty, tests that refit, and whole tables.
 
 fit_counts <- function(x, model, fixed = NULL, exposure = NULL) {
-  python("fit", sample_data(x, exposure), list(model = model, fixed = fixed))
+  python("fit", sample_data(x, exposure), list(model = model, fixed = by_name(fixed, "fixed")))
 }
 
 coef.izidpy_fit <- function(object, ...) object$params
@@ -28,15 +28,17 @@ confint.izidpy_fit <- function(object, parm = names(object$params), level = 0.95
 goodness_of_fit <- function(x, model, nsim = 999, statistic = "ks", fixed = NULL,
                             exposure = NULL) {
   python("goodness_of_fit", sample_data(x, exposure), list(
-    model = model, nsim = nsim, statistic = statistic, fixed = fixed, rng = seed()
+    model = model, nsim = nsim, statistic = statistic, fixed = by_name(fixed, "fixed"),
+    rng = seed()
   ))
 }
 
 likelihood_ratio <- function(x, null, alternative, nsim = 999, null_fixed = NULL,
                              alternative_fixed = NULL, exposure = NULL) {
   python("likelihood_ratio", sample_data(x, exposure), list(
-    null = null, alternative = alternative, nsim = nsim, null_fixed = null_fixed,
-    alternative_fixed = alternative_fixed, rng = seed()
+    null = null, alternative = alternative, nsim = nsim,
+    null_fixed = by_name(null_fixed, "null_fixed"),
+    alternative_fixed = by_name(alternative_fixed, "alternative_fixed"), rng = seed()
   ))
 }
 
@@ -67,7 +69,7 @@ confint.izidpy_identification <- function(object, parm = NULL, level = 0.95, ...
 
 read_counts <- function(path, ...) {
   options <- named_options(...)
-  if (!is.null(options$ignore)) options$ignore <- as.list(options$ignore)
+  if (!is.null(options[["ignore"]])) options$ignore <- as.list(unname(options$ignore))
   read <- python("read_counts", options = c(list(path = as_path(path, "path")), options))
   for (note in read$set_aside) message(note)
   if (is.matrix(read$counts)) return(read$counts)

@@ -2,6 +2,7 @@
 
 evaluate <- function(method, model, params, data = list(), options = list()) {
   call <- sys.call(-1)
+  params <- by_name(params, "params")
   law <- python("distribution", options = list(model = model, params = params), call = call)
   member(law, method, data, options, call)
 }

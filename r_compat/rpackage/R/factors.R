@@ -55,10 +55,10 @@ polya_forest <- function(data, weights = NULL, n_trees = 32, workers = NULL) {
 # Variables by name, from names or positions.
 chosen <- function(object, variables) {
   if (is.numeric(variables)) variables <- names(object$categories)[variables]
-  if (!is.null(variables)) as.list(variables)
+  if (!is.null(variables)) as.list(unname(variables))
 }
 
-known_labels <- function(given) if (length(given)) lapply(given, as.character)
+known_labels <- function(given) if (length(given)) lapply(by_name(given, "given"), as.character)
 
 predict.izidpy_density <- function(object, newdata, variables = NULL, given = NULL, log = FALSE,
                                    ...) {

@@ -45,7 +45,7 @@ write_report <- function(result, path, title = NULL, notes = character(), comman
   # The frailty index is the one result that is a plain vector.
   results <- lapply(results, function(each) if (is.numeric(each)) unname(each) else state(each))
   python("write_report", list(self = results), list(
-    path = as_path(path, "path"), title = title, notes = as.list(notes), command = command
+    path = as_path(path, "path"), title = title, notes = as.list(unname(notes)), command = command
   ))
   invisible(path)
 }

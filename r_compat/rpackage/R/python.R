@@ -11,8 +11,9 @@ python <- function(name, data = list(), options = list(), call = sys.call(-1)) {
     session$respond <- connect()
   }
   request <- list(name = name, version = session$version, data = data, options = options)
-  # Format 2 spells out compact sequences and lazily made strings.
-  reply <- unserialize(session$respond(serialize(request, NULL, version = 2), draw_bytes))
+  # Format 2 spells out compact sequences and lazily made strings. Native byte order is quicker.
+  bytes <- serialize(request, NULL, xdr = FALSE, version = 2)
+  reply <- unserialize(session$respond(bytes, draw_bytes))
   for (text in reply$warnings) {
     warning(warningCondition(text, class = "izidpy_warning", call = call))
   }
@@ -76,14 +77,15 @@ connect_reticulate <- function() {
       class = "izidpy_setup_error"
     )
   }
-  if (nzchar(path)) {
-    # This outranks every other hint to reticulate, and counts only if Python is not yet running.
-    before <- Sys.getenv("RETICULATE_PYTHON", NA)
-    Sys.setenv(RETICULATE_PYTHON = path)
-    on.exit(
-      if (is.na(before)) Sys.unsetenv("RETICULATE_PYTHON") else Sys.setenv(RETICULATE_PYTHON = before)
-    )
-  }
+  # RETICULATE_PYTHON outranks every other hint, and counts only if Python is not yet running. The
+  # check of packages is slow, and overlooks those that a linked environment inherits.
+  settings <- c(RETICULATE_PYTHON = path, RETICULATE_CHECK_REQUIRED_PACKAGES = "false")
+  before <- Sys.getenv(names(settings), NA)
+  on.exit({
+    Sys.unsetenv(names(before))
+    if (!all(is.na(before))) do.call(Sys.setenv, as.list(before[!is.na(before)]))
+  })
+  do.call(Sys.setenv, as.list(settings))
   tryCatch(
     reticulate::import("r_compat.server")$respond,
     error = function(error) {

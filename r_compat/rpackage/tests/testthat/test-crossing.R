@@ -26,6 +26,14 @@ test_that("large counts, single values and rows of tables cross intact", {
   expect_equal(poisson.mle(data.frame(a = 1, b = 5))[1], 3)
 })
 
+test_that("estimates can be passed on with their names", {
+  fit <- nb.mle(c(0, 1, 5, 9))
+  expect_equal(nb.mle(c(0, 1, 5, 9), fit[, "r"], fit[, "p"]), fit)
+  expect_length(sample.zi(5, 0.2, c(family = "nb"), r = ceiling(fit[, "r"]), p = fit[, "p"]), 5)
+  expect_error(fit_counts(1:5, "nb", fixed = 1), "its own name")
+  expect_error(polya_tree(HairEyeColor, depth = 2), "'depth'", class = "izidpy_input_error")
+})
+
 test_that("labels stay text", {
   labels <- c("Z\u00fcrich \u83cc", "\"); stop('ran') #", "NA", iconv("\u00e9", "UTF-8", "latin1"))
   counts <- matrix(1:12, 3, dimnames = list(NULL, labels))
