@@ -11,6 +11,7 @@ from izidpy.counts.arrays import Floats
 from izidpy.counts.models import MODELS
 from izidpy.counts.tables import FeatureTable
 from izidpy.counts.validation import as_exposure, as_sample, labels_of
+from izidpy.counts.zero_inflation import _is_sample
 from izidpy.errors import InputError
 from r_compat.checking.fits import Claim
 
@@ -34,8 +35,7 @@ class Subject(NamedTuple):
 
 
 def subject_of(data: Any, models: Any, exposure: Any, fits: Any) -> Subject:
-    listed = isinstance(data, list | tuple | range)
-    if not ((not data or np.ndim(data[0]) == 0) if listed else getattr(data, "ndim", 0) == 1):
+    if not _is_sample(data):
         if fits is not None:
             raise InputError("fits are those of one sample, so data cannot be a table.")
         return _table_subject(data, models, exposure)
