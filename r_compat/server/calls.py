@@ -30,7 +30,7 @@ def run(name: str, data: Arguments, options: Arguments) -> Any:
     if name.startswith("plot."):
         from r_compat.server.pictures import picture
 
-        return picture(attrgetter(name)(izidpy), first[0], **options)
+        return picture(attrgetter(name)(izidpy), first[0], **data, **options)
     if name.startswith("."):
         result = getattr(first[0], name[1:])
         result = result(**data, **options) if callable(result) else result

@@ -22,6 +22,7 @@ test_that("every plot of every result is drawn", {
       expect_match(readLines(path), "<svg", all = FALSE)
     }
   }
+  expect_error(plot(results[[6]], tree = results[[1]], file = path), "PolyaTree")
   expect_error(plot(found, "network"), "overview, rootogram, cdf")
 })
 
