@@ -42,11 +42,10 @@ def check_fitted(model: Any, name: str, *kinds: type) -> None:
 
 
 def label(name: object, most: int = 32) -> str:
-    """A name on one line, shown literally. A long one loses its middle: a lineage ends in the
-    taxon."""
+    """A name on one line, shown literally. A long lineage keeps its end, any other both ends."""
     text = "".join(each if each.isprintable() else " " for each in str(name))
     if len(text) > most:
-        head = most // 3
+        head = 0 if text.count(";") > 1 or text.count("|") > 1 else most // 3
         text = f"{text[:head]}…{text[head + 1 - most :]}"
     return text.replace("$", r"\$")
 

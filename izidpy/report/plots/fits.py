@@ -166,7 +166,7 @@ def cdf(
 
 
 def _title(ax: Axes, sample: Sample, feature: Hashable | None) -> str:
-    lines = [] if feature is None else [label(feature, max(20, int(size_in_points(ax)[0] / 6)))]
+    lines = [] if feature is None else [label(feature, max(20, int(size_in_points(ax)[0] / 7)))]
     if len(sample.curves) == 1:
         title = MODELS[sample.curves[0].model].title
         lines.append(title[0].upper() + title[1:])

@@ -90,7 +90,7 @@ def network(
     ax.scatter(
         points[:, 0], points[:, 1], s=28, c=[colours[owner] for owner, _ in places], zorder=3
     )
-    _name_nodes(ax, [label(category, 24) for _, category in places], angles)
+    _name_nodes(ax, [label(category, 26) for _, category in places], angles)
     keys = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
     names = [label(name, 20) for name in colours]
     for count in sorted({shared.min(), shared.max()}):
@@ -167,8 +167,11 @@ def _draw_links(ax: Axes, ends: NDArray[np.float64], shared: NDArray[np.int64]) 
 def _name_nodes(ax: Axes, names: list[str], angles: NDArray[np.float64]) -> None:
     """Names point outward and read left to right. The ring shrinks to leave them room."""
     half = min(size_in_points(ax)) / 2
-    size = float(np.clip(np.pi * half / len(names), 3, 9))
-    reach = 1.05 * half / max(half - 0.6 * size * max(map(len, names)) - 8, 0.4 * half)
+    longest = 0.6 * max(map(len, names))  # in units of the font size
+    # The ring that the names leave must still have 1.4 lines of room for each.
+    size = float(np.clip(half / (longest + 1.4 * len(names) / (2 * np.pi)), 3, 9))
+    size = min(size, 0.45 * half / longest) if longest else size
+    reach = 1.05 * half / max(half - size * longest - 8, 0.4 * half)
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     for name, angle in zip(names, angles, strict=True):
         is_left = np.cos(angle) < -1e-9
