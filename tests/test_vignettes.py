@@ -1,5 +1,6 @@
 """Runs every notebook in a fresh kernel, as a reader would."""
 
+import runpy
 from pathlib import Path
 
 import nbformat
@@ -7,6 +8,12 @@ import pytest
 from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def r_if_needed(request):
+    """The rule of tests/r, whose hook reaches no test outside that folder."""
+    runpy.run_path(str(ROOT / "tests/r/conftest.py"))["pytest_runtest_setup"](request.node)
 
 
 def case(path):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from izidpy.cli.options import file_options, load_frame
+from izidpy.cli.outputs import PATH, check_outputs, report_option, write, write_page
 from izidpy.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,11 +19,10 @@ _MISSING_LABEL = "(missing)"
 _MAX_ALL_CELLS = 10_000_000
 _NETWORK_EDGES = 1000
 _ROWS_SHOWN = 8
-_FILE = click.Path(path_type=Path)
 
 
 @click.command()
-@click.argument("table", type=_FILE)
+@click.argument("table", type=PATH)
 @click.option("--columns", metavar="A,B,C", help="The factors.  [default: all but --weight]")
 @click.option("--weight", metavar="NAME", help="Column with the count of each row.")
 @click.option(
@@ -46,10 +46,11 @@ _FILE = click.Path(path_type=Path)
     show_default=True,
     help="What to do with labels that differ only in letter case, width or a final full stop.",
 )
-@click.option("-o", "--output", type=_FILE, help="Write each cell's count and probability.")
+@click.option("-o", "--out", type=PATH, help="Write each cell's count and probability.")
 @click.option("--all-cells", is_flag=True, help="Write the empty cells too.")
-@click.option("--regions", type=_FILE, help="Write the regions.")
-@click.option("--network", type=_FILE, help="Write the 1,000 pairs that share most regions.")
+@click.option("--regions", type=PATH, help="Write the regions.")
+@click.option("--network", type=PATH, help="Write the 1,000 pairs that share most regions.")
+@report_option
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
 @click.option("--workers", type=int, metavar="N", help="Threads.  [default: every core]")
 @file_options
@@ -60,10 +61,11 @@ def density(
     method: str,
     missing: str,
     alike: str,
-    output: Path | None,
+    out: Path | None,
     all_cells: bool,
     regions: Path | None,
     network: Path | None,
+    report: Path | None,
     seed: int,
     workers: int | None,
     **reading: Any,
@@ -74,14 +76,10 @@ def density(
     diagnosis code and a drug.
     """
     from izidpy import PolyaForest, PolyaTree
-    from izidpy.io.output import TABLE_EXTENSIONS, check_output
 
-    if all_cells and not output:
-        raise click.UsageError("--all-cells applies only with --output.")
-    paths = [path for path in (output, regions, network) if path]
-    checked = {check_output(path, [table], extensions=TABLE_EXTENSIONS).resolve() for path in paths}
-    if len(checked) < len(paths):
-        raise InputError("Two results would be written to one file. Give each its own name.")
+    if all_cells and not out:
+        raise click.UsageError("--all-cells applies only with --out.")
+    check_outputs([table], [out, regions, network], report)
 
     labels, counts = _read(table, columns, weight, missing, reading)
     labels = labels.apply(lambda column: _respelt(column, alike, table))
@@ -89,17 +87,19 @@ def density(
     model = PolyaForest(workers=workers, random_state=seed) if method == "forest" else tree
     every_cell = _every_cell(labels) if all_cells else None
     model.fit(labels, sample_weight=counts)
-    if model is not tree and (regions or network):
+    if model is not tree and (regions or network or report):
         tree.fit(labels, sample_weight=counts)
 
     cells = model.observed()
     _describe(model, cells)
-    if output:
-        _write(cells if every_cell is None else _with_empty(model, cells, every_cell), output)
+    if out:
+        write(cells if every_cell is None else _with_empty(model, cells, every_cell), out)
     if regions:
-        _write(_region_lines(tree), regions)
+        write(_region_lines(tree), regions)
     if network:
-        _write(tree.cooccurrence(top=_NETWORK_EDGES), network)
+        write(tree.cooccurrence(top=_NETWORK_EDGES), network)
+    models = [tree] if model is tree else [model, tree]
+    write_page(models, report, f"Joint distribution of {table.name}")
 
 
 def _read(
@@ -232,10 +232,3 @@ def _describe(model: "PolyaTree | PolyaForest", cells: "pd.DataFrame") -> None:
         click.echo(f"Regions: {model.n_regions_:,}")
     click.echo("\nMost frequent cells")
     click.echo(cells.head(_ROWS_SHOWN).to_string(index=False, float_format="{:.3g}".format))
-
-
-def _write(frame: "pd.DataFrame", path: Path) -> None:
-    from izidpy.io import write_table
-
-    write_table(frame, path)
-    click.echo(f"Wrote {path}", err=True)
