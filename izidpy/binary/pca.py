@@ -72,6 +72,11 @@ class BinaryPCA(DeficitTransformer):
     def __init__(self, n_components: int = 2) -> None:
         self.n_components = n_components
 
+    @property
+    def independence_r2_(self) -> Array:
+        """R² for each k, were the items independent. It costs more than a small fit does."""
+        return independence_r2(np.nan_to_num(self.prevalence_), len(self.components_))
+
     def _fit(self, table: Table, k: int) -> None:
         n, p = table.shape
         self.histogram_ = None if p > max(n, _WIDE_ITEMS) else pair_frequencies(table)
@@ -99,7 +104,6 @@ class BinaryPCA(DeficitTransformer):
         self.components_ = np.ascontiguousarray((axes * axis_signs(axes, axes[:, 0].sum())).T)
         self.eigenvalues_ = np.where(np.abs(values) < 1e-13 * values[0], 0, values)
         self.r2_ = np.minimum(np.cumsum(values**2) / spectrum.squared_norm, 1)
-        self.independence_r2_ = independence_r2(means, k)
         self.block_ = nearest_block(self.prevalence_, pairs)
         self._filler = GapFiller.from_spectrum(means, spectrum)
         self.frailty_correlation_ = self._frailty_correlation(table)

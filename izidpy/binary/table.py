@@ -63,6 +63,8 @@ class Table:
             sums = np.bincount(line, np.where(missing, 0, entries.data), size)
             return sums, length - np.bincount(line, missing, size)
         sums, observed = np.zeros(size), np.full(size, float(length))
+        if self.cells.dtype == np.uint8:  # a product with floats would first convert them all
+            return self.cells.sum(axis=axis, dtype=np.min_scalar_type(length)) + sums, observed
         for rows, block in self.blocks():
             place, ones = rows if axis else slice(None), np.ones(length if axis else len(block))
             lines = block if axis else block.T
@@ -143,10 +145,10 @@ def _array_numbers(array: Array) -> Array:
 
 
 def _frame_numbers(frame: pd.DataFrame) -> Array:
-    dtypes = set(frame.dtypes)
-    if all(dtype.kind in "biuf" for dtype in dtypes):
-        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
-            return _array_numbers(frame.to_numpy())
+    # The common type of no rows: quicker than listing the types of many columns.
+    if frame.iloc[:0].to_numpy().dtype.kind in "biuf":
+        return _array_numbers(frame.to_numpy())
+    if all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
         return frame.to_numpy(dtype=np.float64, na_value=np.nan)
     if frame.shape[1] > frame.shape[0]:
         return _array_numbers(frame.to_numpy(dtype=object))
