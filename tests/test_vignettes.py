@@ -21,7 +21,7 @@ def case(path):
     return pytest.param(path, id=path.stem, marks=[pytest.mark.r] if needs_r else [])
 
 
-@pytest.mark.parametrize("path", map(case, sorted(ROOT.glob("vignettes/*.ipynb"))))
+@pytest.mark.parametrize("path", [case(each) for each in sorted(ROOT.glob("vignettes/*.ipynb"))])
 def test_notebook_runs_and_leaves_nothing_behind(path, tmp_path, monkeypatch):
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)

@@ -170,7 +170,7 @@ def _name_nodes(ax: Axes, names: list[str], angles: NDArray[np.float64]) -> None
     longest = 0.6 * max(map(len, names))  # in units of the font size
     # The ring that the names leave must still have 1.4 lines of room for each.
     size = float(np.clip(half / (longest + 1.4 * len(names) / (2 * np.pi)), 3, 9))
-    size = min(size, 0.45 * half / longest) if longest else size
+    size = min(size, 0.55 * half / longest) if longest else size
     reach = 1.05 * half / max(half - size * longest - 8, 0.4 * half)
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     for name, angle in zip(names, angles, strict=True):
