@@ -87,7 +87,8 @@ def package(session: nox.Session, source: str) -> None:
     else:
         session.install("build")
         session.run("python", "-m", "build", "--outdir", folder, silent=True)
-        session.install(*folder.glob("*-abi3-*.whl" if source == "wheel" else "*.tar.gz"))
+        (built,) = folder.glob("*-abi3-*.whl" if source == "wheel" else "*.tar.gz")
+        session.install(str(built))
     session.chdir(folder)
     session.run("python", "-c", WRITE_EXAMPLES)
     session.run("izidpy", "demo")

@@ -94,14 +94,17 @@ def boundary_rows() -> Iterator[tuple[str, ...]]:
     for family, richer in (("poisson", "nb"), ("nb", "nbh")):
         for exposure in (None, DEPTH):
             counts = draw(family, TRUTH[family], exposed=exposure is not None)
-            inflation = [izidpy.zero_inflation_test(x, family, exposure=exposure) for x in counts]
+            inflation = [
+                izidpy.zero_inflation_test(counts.T, family, nsim, exposure=exposure, rng=0)
+                for nsim in (NSIM, 0)
+            ]
             ratios = [
                 izidpy.likelihood_ratio(x, family, richer, 39, rng=seed, exposure=exposure)
                 for seed, x in enumerate(counts)
             ]
             yield (
                 family + ("" if exposure is None else ", with exposure"),
-                percent([test.pvalue <= LEVEL for test in inflation]),
+                *(percent(np.asarray(tests.pvalue) <= LEVEL) for tests in inflation),
                 f"{percent([test.pvalue <= LEVEL for test in ratios])} against {richer}",
             )
 
@@ -113,7 +116,10 @@ def main() -> None:
     print()
     print_table(["True model, with exposure", "KS", "95% intervals cover"], exposure_rows())
     print()
-    print_table(["True model", "`zero_inflation_test`", "`likelihood_ratio`"], boundary_rows())
+    print_table(
+        ["True model", "`zero_inflation_test`", "The same, nsim = 0", "`likelihood_ratio`"],
+        boundary_rows(),
+    )
 
 
 if __name__ == "__main__":

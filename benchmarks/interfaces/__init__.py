@@ -1,1 +1,1 @@
-"""Every public function and command, on small, usual and awkward inputs, beside its fastest peer."""
+"""Every public function and command, on small, usual and awkward inputs, beside its peers."""

@@ -80,7 +80,7 @@ def test_rows() -> Iterator[Row]:
         peer = {} if x.max() > 1e7 else {"iZID": RCall("dis.kstest", "zinb", x)}
         for test in (izidpy.dis_kstest, izidpy.goodness_of_fit):
             model = {"distri" if test is izidpy.dis_kstest else "model": "zinb"}
-            call = partial(test, x, nsim=100, rng=0, **model)  # type: ignore[arg-type]
+            call = partial(test, x, nsim=100, rng=0, **model)
             yield _beside_r(f"{test.__name__}(zinb)", label, call, **peer)
         if label.startswith("N ="):
             lrt = RCall("model.lrt", "zinb", x)
@@ -88,7 +88,7 @@ def test_rows() -> Iterator[Row]:
             yield _beside_r("model_lrt", label, partial(izidpy.model_lrt, d1, d2, rng=0), iZID=lrt)
             ratio = partial(izidpy.likelihood_ratio, x, "nb", "zinb", 100, rng=0)
             yield _beside_r("likelihood_ratio", label, ratio, iZID=lrt)
-            inflation = partial(izidpy.zero_inflation_test, x)
+            inflation = partial(izidpy.zero_inflation_test, x, rng=0)
             yield _beside_r(
                 "zero_inflation_test", label, inflation, pscl=RCall("inflation", "nb", x)
             )

@@ -21,7 +21,7 @@ def labels(size: int) -> pd.DataFrame:
     rng = np.random.default_rng(77)
     profiles = list(rng.gamma(0.3, size=(3, 6, 200)))
     drawn = factor_tables.draw_latent_labels(profiles, size, rng)
-    return pd.DataFrame(drawn, columns=["a", "b", "c"]).astype(str).radd("code")
+    return pd.DataFrame(drawn, columns=["a", "b", "c"]).map("code{}".format)
 
 
 def factor_rows() -> Iterator[Row]:

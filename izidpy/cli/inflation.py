@@ -18,7 +18,7 @@ _FEATURES_SHOWN = 10
 @click.option("-o", "--out", type=PATH, help="Write each feature's test.")
 @click.option("--family", default="nb", show_default=True, help="poisson, nb, bb or bnb.")
 @click.option(
-    "--nsim", default=0, show_default=True, help="Replicates a test; 0 uses the asymptotic p-value."
+    "--nsim", default=999, show_default=True, help="Most replicates a test; 0 is asymptotic."
 )
 @run_options
 @count_table_options

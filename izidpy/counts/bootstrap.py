@@ -14,7 +14,7 @@ from izidpy.counts.estimation import Estimates, is_separable, needed_inflation
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.laws import Laws
 from izidpy.counts.models import Zeros
-from izidpy.counts.monte_carlo import BATCH_BINS, SequentialCount, at_least
+from izidpy.counts.monte_carlo import SequentialCount, at_least, round_size
 from izidpy.counts.search import REPLICATE, Search
 from izidpy.counts.statistics import Statistic
 
@@ -59,7 +59,7 @@ def bootstrap(
         active = np.unique(np.concatenate([source_of[z][rows] for z, rows in undecided.items()]))
         if not active.size:
             break
-        each = _round_size(done, nsim, stop_after, int(BATCH_BINS / bins[active].sum()))
+        each = round_size(done, nsim, stop_after, bins[active].sum())
         places = {z: np.searchsorted(active, source_of[z][rows]) for z, rows in undecided.items()}
         inflated = np.zeros(active.size, dtype=bool)
         inflated[places.get(Zeros.INFLATED, [])] = True
@@ -78,14 +78,6 @@ def bootstrap(
                 tests[zeros].null.append(null.ravel())
         done += each
     return tests
-
-
-def _round_size(done: int, nsim: int, stop_after: int | None, most: int) -> int:
-    """Rounds grow, so that tests which stop early waste few replicates."""
-    wanted = nsim if stop_after is None else int(1.6 * max(stop_after, done))
-    if nsim - done < 1.5 * wanted:
-        wanted = nsim - done
-    return max(min(wanted, most), 1)
 
 
 def _sources(

@@ -18,6 +18,17 @@ def batch_sizes(nsim: int, bins_each: int) -> Iterator[int]:
     return (min(most, nsim - done) for done in range(0, nsim, most))
 
 
+def round_size(done: int, nsim: int, stop_after: int | None, bins: float) -> int:
+    """Replicates for each open test in the next round, when one of each takes `bins` in all.
+
+    Rounds grow, so that tests which stop early waste few replicates.
+    """
+    wanted = nsim if stop_after is None else int(1.6 * max(stop_after, done))
+    if nsim - done < 1.5 * wanted:
+        wanted = nsim - done
+    return max(min(wanted, int(BATCH_BINS / bins)), 1)
+
+
 def at_least(replicates: Floats, observed: Floats | float, tolerance: Floats | float) -> Mask:
     """Which replicates are as extreme as what was observed. Ties count, and so does a failure."""
     return ~(replicates < observed - tolerance)

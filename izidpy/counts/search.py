@@ -62,7 +62,8 @@ class Search:
             limit = simpler.chart(rows, truncated).scaled(simpler.explore(rows, truncated).cells)
         starts = self.family.starts(self.samples.summary(rows), truncated, limit)
         if len(starts) > 1:
-            rows, truncated = (np.concatenate([each] * len(starts)) for each in (rows, truncated))
+            rows = np.concatenate([rows] * len(starts))
+            truncated = np.concatenate([truncated] * len(starts))
         chart, start = self.chart(rows, truncated), np.concatenate(starts, axis=1)
         if self.family.bounded:  # a start on the bound is there to find the summit on the bound
             chart.hold_last_shape(chart.least[-1], where=start[-1] <= chart.least[-1])

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from izidpy._seeds import Seed, root_seed, stream
 from izidpy._workers import progress_bar, run_tasks
+from izidpy.counts.arrays import Floats
 from izidpy.counts.constraints import FREE
-from izidpy.counts.estimation import estimate
+from izidpy.counts.estimation import Estimates, estimate
 from izidpy.counts.families import FAMILIES, Family
 from izidpy.counts.histograms import Histograms
-from izidpy.counts.models import Zeros, find_model
-from izidpy.counts.monte_carlo import at_least, benjamini_hochberg
+from izidpy.counts.models import Zeros, find_model, model_of
+from izidpy.counts.monte_carlo import SequentialCount, at_least, benjamini_hochberg, round_size
 from izidpy.counts.ratio import RATIO_TOLERANCE, Hypothesis, ratio_statistic, simulated_ratios
 from izidpy.counts.results import Result
 from izidpy.counts.status import FAILED
@@ -40,8 +41,8 @@ class ZeroInflationTest(Result):
     phi: float
     statistic: float
     pvalue: float
-    status: str
     nsim: int
+    status: str
 
     def _record(self) -> dict[str, Any]:
         return self.__getstate__()
@@ -58,7 +59,7 @@ class _Task(NamedTuple):
 def zero_inflation_test(
     x: Any,
     family: str = "nb",
-    nsim: int = 0,
+    nsim: int = 999,
     *,
     exposure: ArrayLike | None = None,
     rng: Seed = None,
@@ -69,7 +70,9 @@ def zero_inflation_test(
     """Test for more zeros than a family explains, by the likelihood ratio.
 
     phi = 0 is on the boundary, so under the null the statistic is 0 half of the time and otherwise
-    chi-squared with one degree of freedom (Self and Liang, 1987).
+    chi-squared with one degree of freedom (Self and Liang, 1987). That takes many expected zeros
+    to hold, and rejects too rarely when depths vary. So the p-value is simulated, unless the
+    mixture puts it below 1 / (1 + nsim), which simulation cannot resolve.
 
     Parameters
     ----------
@@ -77,20 +80,21 @@ def zero_inflation_test(
         One sample as for `fit`, or a table as for `identify`.
     family : {"nb", "poisson", "bb", "bnb"}
     nsim : int
-        0 takes the p-value from that mixture. Otherwise it is simulated from so many samples,
-        which is better for small samples and for fits at a limit.
+        The most replicates for a test; one with a large p-value stops sooner. 0 takes every
+        p-value from the mixture, which is far quicker.
     exposure, rng, workers, executor, progress
         As in `identify`.
 
     Returns
     -------
     ZeroInflationTest or DataFrame
-        For a table, a row for each feature, with Benjamini-Hochberg q-values.
+        For a table, a row for each feature, with Benjamini-Hochberg q-values. The result's `nsim`
+        is the number of replicates used: 0 if the p-value is the mixture's.
 
     Examples
     --------
-    >>> x = [0] * 15 + [1] * 11 + [2] * 11 + [3] * 7 + [4] * 4 + [5] * 2
-    >>> zero_inflation_test(x, "poisson").pvalue < 0.1
+    >>> x = [0] * 25 + [1] * 11 + [2] * 11 + [3] * 7 + [4] * 4 + [5] * 2
+    >>> zero_inflation_test(x, "poisson", rng=1).pvalue < 0.01
     True
     """
     name = as_choice(family, "family", FAMILIES)
@@ -100,7 +104,7 @@ def zero_inflation_test(
         counts = as_sample(x)
         depths = None if exposure is None else as_exposure(exposure, counts.size, labels_of(x))
         columns = _run(_Task(0, Histograms.of(counts, depths), chosen, nsim, seed))
-        return ZeroInflationTest(name, nsim=nsim, **{k: v.tolist()[0] for k, v in columns.items()})
+        return ZeroInflationTest(name, **{k: v.tolist()[0] for k, v in columns.items()})
 
     import pandas as pd
 
@@ -126,26 +130,42 @@ def _is_sample(x: Any) -> bool:
 
 
 def _run(task: _Task) -> dict[str, NDArray[Any]]:
-    samples = task.samples
     with np.errstate(all="ignore"):  # a feature that fails gets a status, not a warning
-        plain, inflated = estimate(task.family, [Zeros.PLAIN, Zeros.INFLATED], samples).values()
+        zero_models = [Zeros.PLAIN, Zeros.INFLATED]
+        plain, inflated = estimate(task.family, zero_models, task.samples).values()
         statistic = np.maximum(ratio_statistic(plain.loglik, inflated.loglik), 0)
         failed = plain.conditions.failed | inflated.conditions.failed
-        pvalue = np.where(failed | plain.conditions.all_zero, np.nan, 1.0)
-        rows = ((statistic > 0) & ~failed).nonzero()[0]
-        if task.nsim:
-            hypotheses = Hypothesis(plain.model, FREE), Hypothesis(inflated.model, FREE)
-            rng, owners = stream(task.seed, task.batch), np.zeros(task.nsim, dtype=np.int64)
-            for row in rows[:, None]:
-                law, like = plain.laws.take(row), samples.take(row)
-                null = simulated_ratios(law, owners, like, hypotheses, rng)
-                extreme = at_least(null, statistic[row], RATIO_TOLERANCE).sum()
-                pvalue[row] = (1 + extreme) / (1 + task.nsim)
-        else:
-            pvalue[rows] = [math.erfc(math.sqrt(value / 2)) / 2 for value in statistic[rows]]
+        mixture = [math.erfc(math.sqrt(value / 2)) / 2 if value else 1 for value in statistic]
+        pvalue = np.where(failed | plain.conditions.all_zero, np.nan, mixture)
+        count = SequentialCount(
+            (statistic > 0) & (pvalue > 1 / (1 + task.nsim)), _enough(task.nsim)
+        )
+        _simulate(task, plain, statistic, count)
     return {
         "phi": inflated.parameters["phi"],
         "statistic": statistic,
-        "pvalue": pvalue,
+        "pvalue": np.where(count.tests, count.pvalues(), pvalue),
+        "nsim": count.used,
         "status": np.where(failed, FAILED, inflated.conditions.describe(task.family)),
     }
+
+
+def _enough(nsim: int) -> int:
+    """The extreme replicates at which a simulation stops."""
+    return max(10, math.ceil(nsim / 40))
+
+
+def _simulate(task: _Task, null: Estimates, observed: Floats, count: SequentialCount) -> None:
+    samples, done = task.samples, 0
+    hypotheses = (
+        Hypothesis(null.model, FREE),
+        Hypothesis(model_of(task.family, Zeros.INFLATED), FREE),
+    )
+    rng = stream(task.seed, task.batch)
+    while done < task.nsim and (rows := count.undecided()).size:
+        each = round_size(
+            done, task.nsim, count.enough, rows.size * samples.values.size / len(samples)
+        )
+        ratios = simulated_ratios(null.laws, rows.repeat(each), samples, hypotheses, rng)
+        count.add(rows, at_least(ratios.reshape(-1, each), observed[rows, None], RATIO_TOLERANCE))
+        done += each

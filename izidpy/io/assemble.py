@@ -115,8 +115,8 @@ def plain_table(
         samples_in_rows = names.has_samples_in_rows(corner, table.columns, table.rows)
         if samples_in_rows is None:
             raise InputError(
-                f"the first cell, {quoted(corner)}, may describe the names below it or those beside "
-                f"it. Say where the features are with {option('features')}: rows or columns."
+                f"the first cell, {quoted(corner)}, may describe the names below it or beside it. "
+                f"Say where the features are with {option('features')}: rows or columns."
             )
         if samples_in_rows:
             table.feature_axis = "columns"

@@ -122,7 +122,7 @@ def test_hard_cases(hard):
 
     given_, expected = hard["boundary_lrt"]
     simulated = likelihood_ratio(given_["x"], "poisson", "zip", 9999, rng=0)
-    direct = zero_inflation_test(given_["x"], "poisson")
+    direct = zero_inflation_test(given_["x"], "poisson", nsim=0)
     assert [simulated.statistic, direct.statistic] == pytest.approx([expected["lr"]] * 2)
     assert direct.pvalue == pytest.approx(expected["p_half_mixture"])
     for pvalue in (
@@ -137,12 +137,24 @@ def test_hard_cases(hard):
     assert tests[0].pvalue_interval == pytest.approx(expected["ci95_for_4_of_100"])
 
 
+def test_zero_inflation_keeps_its_size_when_depths_vary():
+    rng, depth = np.random.default_rng(0), np.geomspace(1, 30, 40)
+    table = rng.poisson(depth[:, None], (40, 1500))
+    simulated, mixture = (
+        (
+            zero_inflation_test(table, "poisson", nsim, exposure=depth, rng=0)["pvalue"] <= 0.05
+        ).mean()
+        for nsim in (99, 0)
+    )
+    assert mixture < 0.03 < simulated < 0.07
+
+
 def test_zero_inflation_across_a_table():
     rng = np.random.default_rng(1)
     table = pd.DataFrame(rng.negative_binomial(3, 0.3, (300, 60))).add_prefix("g")
     table.iloc[:90, :10] = 0
     table["g59"] = 0
-    tests = zero_inflation_test(table).set_index("feature")
+    tests = zero_inflation_test(table, rng=0).set_index("feature")
     assert list(tests.index[tests["qvalue"] < 0.01]) == list(table.columns[:10])
     assert tests.loc["g59", ["pvalue", "qvalue"]].isna().all()
     assert list(tests["qvalue"][:-1]) == pytest.approx(

@@ -82,7 +82,7 @@ class Family(ABC):
 
     def offsets(self, summary: Summary, truncated: Mask) -> Floats:
         """For each shape s, the c that keeps rate × ∏(s + c) steady on the likelihood's ridge."""
-        return (_LINEAR_BELOW * truncated)[None].repeat(self.dims - 1, axis=0)
+        return np.where(truncated, _LINEAR_BELOW, 0.0)[None].repeat(self.dims - 1, axis=0)
 
     @abstractmethod
     def starts(self, summary: Summary, truncated: Mask, limit: Floats) -> list[list[Floats]]:
