@@ -5,7 +5,7 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.interfaces import commands, counts, estimators, files
+from benchmarks.interfaces import commands, counts, estimators, files, from_r
 from benchmarks.interfaces.row import HEADER
 from benchmarks.timing import print_table
 
@@ -14,6 +14,7 @@ PARTS = {
     "estimators": ("Factors, deficits and reports, from Python", estimators.rows),
     "files": ("Files, from Python", files.rows),
     "commands": ("Start-up and commands", commands.rows),
+    "r": ("From R", from_r.rows),
 }
 
 if __name__ == "__main__":

@@ -78,10 +78,11 @@ def test_rows() -> Iterator[Row]:
     for label, x in samples().items():
         # iZID's test builds a vector as long as the largest count.
         peer = {} if x.max() > 1e7 else {"iZID": RCall("dis.kstest", "zinb", x)}
-        for test in (izidpy.dis_kstest, izidpy.goodness_of_fit):
-            model = {"distri" if test is izidpy.dis_kstest else "model": "zinb"}
-            call = partial(test, x, nsim=100, rng=0, **model)
-            yield _beside_r(f"{test.__name__}(zinb)", label, call, **peer)
+        published = partial(izidpy.dis_kstest, x, distri="zinb", rng=0)
+        row = _beside_r("dis_kstest(zinb)", label, published, **peer)
+        yield row
+        refitted = cpu(partial(izidpy.goodness_of_fit, x, "zinb", 100, rng=0))
+        yield row._replace(call="goodness_of_fit(zinb)", seconds=refitted)
         if label.startswith("N ="):
             lrt = RCall("model.lrt", "zinb", x)
             d1, d2 = (izidpy.dis_kstest(x, distri=name, rng=0) for name in ("nb", "zinb"))
@@ -107,7 +108,9 @@ def table_rows() -> Iterator[Row]:
             exposed = partial(izidpy.identify, table, exposure="total", rng=0, workers=1)
             yield Row("identify(exposure)", label, cpu(exposed))
         yield Row(
-            "zero_inflation_test", label, cpu(partial(izidpy.zero_inflation_test, table, workers=1))
+            "zero_inflation_test",
+            label,
+            cpu(partial(izidpy.zero_inflation_test, table, rng=0, workers=1)),
         )
 
 
@@ -115,7 +118,7 @@ def sampler_rows() -> Iterator[Row]:
     for sampler in (izidpy.sample_zi, izidpy.sample_h):
         for size in (400, 400_000):
             peer = RCall(sampler.__name__.replace("_", "."), "bnb", np.zeros(size, dtype=int))
-            call = partial(sampler, size, 0.3, "bnb", rng=0, **_PARAMETERS)  # type: ignore[arg-type]
+            call = partial(sampler, size, 0.3, "bnb", rng=0, **_PARAMETERS)
             yield _beside_r(f"{sampler.__name__}(bnb)", f"N = {size:,}", call, iZID=peer)
 
 

@@ -110,6 +110,13 @@ def plain(label: object) -> object:
     return label.item() if isinstance(label, np.generic) else label
 
 
+def is_sample(x: Any) -> bool:
+    """Whether `x` is one sample and not a table."""
+    if isinstance(x, list | tuple | range):
+        return not x or np.ndim(x[0]) == 0
+    return getattr(x, "ndim", None) == 1
+
+
 def as_sample(x: ArrayLike, name: str = "x") -> NDArray[np.int64]:
     return as_counts(*as_vector(x, name))
 

@@ -26,6 +26,7 @@ from izidpy.counts.validation import (
     as_exposure,
     as_sample,
     as_whole,
+    is_sample,
     labels_of,
 )
 
@@ -100,7 +101,7 @@ def zero_inflation_test(
     name = as_choice(family, "family", FAMILIES)
     chosen = find_model(name, "family", exposed=exposure is not None).family
     nsim, seed = as_whole(nsim, "nsim", 0, MAX_NSIM), root_seed(rng)
-    if _is_sample(x):
+    if is_sample(x):
         counts = as_sample(x)
         depths = None if exposure is None else as_exposure(exposure, counts.size, labels_of(x))
         columns = _run(_Task(0, Histograms.of(counts, depths), chosen, nsim, seed))
@@ -121,12 +122,6 @@ def zero_inflation_test(
     table.insert(0, "feature", batches.table.features)
     table.insert(4, "qvalue", benjamini_hochberg(table["pvalue"].to_numpy()))
     return table
-
-
-def _is_sample(x: Any) -> bool:
-    if isinstance(x, list | tuple | range):
-        return not x or np.ndim(x[0]) == 0
-    return getattr(x, "ndim", None) == 1
 
 
 def _run(task: _Task) -> dict[str, NDArray[Any]]:

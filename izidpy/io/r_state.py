@@ -1,7 +1,7 @@
 """A result as text that R carries along, so that the same result can be rebuilt later.
 
-It is a pickle that can name only arrays, tables and izidpy's results, so reading one runs no
-other code. Tables are stored as arrays, which keeps it independent of pandas' internals.
+It is a pickle that can name only arrays, tables and izidpy's results, so it cannot call other
+code. Tables are stored as arrays, which keeps it independent of pandas' internals.
 """
 
 import base64

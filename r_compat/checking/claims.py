@@ -10,8 +10,7 @@ import izidpy
 from izidpy.counts.arrays import Floats
 from izidpy.counts.models import MODELS
 from izidpy.counts.tables import FeatureTable
-from izidpy.counts.validation import as_exposure, as_sample, labels_of
-from izidpy.counts.zero_inflation import _is_sample
+from izidpy.counts.validation import as_exposure, as_sample, is_sample, labels_of
 from izidpy.errors import InputError
 from r_compat.checking.fits import Claim
 
@@ -35,7 +34,7 @@ class Subject(NamedTuple):
 
 
 def subject_of(data: Any, models: Any, exposure: Any, fits: Any) -> Subject:
-    if not _is_sample(data):
+    if not is_sample(data):
         if fits is not None:
             raise InputError("fits are those of one sample, so data cannot be a table.")
         return _table_subject(data, models, exposure)

@@ -42,7 +42,7 @@ likelihood_ratio <- function(x, null, alternative, nsim = 999, null_fixed = NULL
   ))
 }
 
-zero_inflation_test <- function(x, family = "nb", nsim = 0, exposure = NULL,
+zero_inflation_test <- function(x, family = "nb", nsim = 999, exposure = NULL,
                                 features = "columns", workers = NULL, progress = FALSE) {
   is_table <- length(dim(x)) == 2
   data <- if (is_table) table_data(x, features, exposure, "x") else sample_data(x, exposure)

@@ -17,14 +17,15 @@ goodness_of_fit(x, model, nsim = 999, statistic = "ks", fixed = NULL,
                 exposure = NULL)
 likelihood_ratio(x, null, alternative, nsim = 999, null_fixed = NULL,
                  alternative_fixed = NULL, exposure = NULL)
-zero_inflation_test(x, family = "nb", nsim = 0, exposure = NULL,
+zero_inflation_test(x, family = "nb", nsim = 999, exposure = NULL,
                     features = "columns", workers = NULL, progress = FALSE)
 }
 \arguments{
   \item{x}{Counts. \code{zero_inflation_test} also takes a table.}
   \item{model, null, alternative}{Models, as in \code{\link{fit_counts}}.}
-  \item{nsim}{The number of simulated samples. With 0, \code{zero_inflation_test} uses an equal
-    mixture of zero and chi-squared on one degree of freedom.}
+  \item{nsim}{The number of simulated samples. With 0, and for p-values too small to simulate,
+    \code{zero_inflation_test} uses an equal mixture of zero and chi-squared on one degree of
+    freedom.}
   \item{statistic}{\code{"ks"} for Kolmogorov-Smirnov, or \code{"ad"} for Anderson-Darling, which
     sees more in the tails.}
   \item{fixed, null_fixed, alternative_fixed, exposure}{As in \code{\link{fit_counts}}.}
