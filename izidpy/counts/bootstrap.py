@@ -52,7 +52,7 @@ def bootstrap(
     }
     some_fit = next(iter(fits.values()))
     sources, source_of = _sources(fits, samples, is_separable(samples, some_fit.constraints))
-    bins = np.tile(samples.per_sample(samples.lengths.astype(float)), len(fits))
+    bins = np.tile(samples.replicate_bins, len(fits))
     done = 0
     while done < nsim:
         undecided = {zeros: test.count.undecided() for zeros, test in tests.items()}

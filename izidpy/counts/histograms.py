@@ -161,5 +161,15 @@ class Histograms:
         sums[6] = 1 if self.exposure is None else self.exposure.mean()
         return sums
 
+    @property
+    def replicate_bins(self) -> Floats:
+        """For each sample, about how many bins to allow for one that is simulated from its fit.
+
+        A poor fit to a few large values spreads over many more, so this is never below a sixteenth
+        of the most that there can well be.
+        """
+        own = self.per_sample(self.lengths.astype(float))
+        return np.maximum(own, np.minimum(self.size, 3 * self.summary().largest) / 16)
+
     def summary(self, rows: Indices | None = None) -> Summary:
         return Summary._make(self._sums if rows is None else self._sums.take(rows, axis=1))

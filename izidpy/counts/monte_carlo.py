@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from izidpy.counts.arrays import Floats, Indices, Mask
+from izidpy.counts.histograms import Histograms
 from izidpy.counts.results import Result
 
 # Bins of replicates handled at once: enough to hide Python's overhead, few enough to stay in cache.
 BATCH_BINS = 250_000
 
 
-def batch_sizes(nsim: int, bins_each: int) -> Iterator[int]:
-    most = max(BATCH_BINS // bins_each, 1)
+def batch_sizes(nsim: int, like: Histograms) -> Iterator[int]:
+    """Cut `nsim` replicates of such samples into batches that leave room for several starts."""
+    most = max(int(BATCH_BINS / (4 * like.replicate_bins.mean())), 1)
     return (min(most, nsim - done) for done in range(0, nsim, most))
 
 

@@ -47,7 +47,7 @@ def simulated_ratios(
         alternative.constraints,
     )
     ratios, done = [], 0
-    for count in batch_sizes(owners.size, 4 * like.values.size // len(like)):
+    for count in batch_sizes(owners.size, like):
         replicates = laws.simulate(owners[done : done + count], like.size, rng)
         if together:
             zero_models = [null.model.zeros, alternative.model.zeros]

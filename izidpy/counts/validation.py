@@ -69,10 +69,14 @@ def _fault(value: float) -> str:
     )
 
 
+def _is_default(index: object) -> bool:
+    return (getattr(index, "start", None), getattr(index, "step", None)) == (0, 1)
+
+
 def labels_of(values: object) -> Sequence[Any] | None:
     """The index of a pandas object, unless it only counts from 0."""
     index = getattr(values, "index", None)
-    if index is None or callable(index) or getattr(index, "start", None) == 0:
+    if index is None or callable(index) or _is_default(index):
         return None
     return index  # type: ignore[no-any-return]
 
@@ -128,6 +132,8 @@ def as_exposure(exposure: ArrayLike, size: int, samples: Sequence[Any] | None) -
     order = np.arange(values.size)
     if labels is not None and samples is not None and list(labels) != list(samples):
         order = _matching(labels, samples)
+    elif hasattr(exposure, "iloc") and (labels is None) != (samples is None):
+        _check_not_shuffled(labels if samples is None else samples)
     if order.size != size:
         raise InputError(f"exposure has {order.size} values, but there are {size} samples.")
 
@@ -146,6 +152,18 @@ def as_exposure(exposure: ArrayLike, size: int, samples: Sequence[Any] | None) -
             f"{high:g}). Pass depths, not their logarithms, and drop samples without reads."
         )
     return numbers
+
+
+def _check_not_shuffled(labels: Any) -> None:
+    """Row numbers in another order, beside a default index, could be matched in two ways."""
+    numbers = np.asarray(labels)
+    expected = np.arange(numbers.size)
+    is_permutation = numbers.dtype.kind in "iu" and (np.sort(numbers) == expected).all()
+    if is_permutation and (numbers != expected).any():
+        raise InputError(
+            "exposure and the counts have the same row numbers in different orders. Sort both "
+            "by their index, or pass exposure.to_numpy() to match them by position."
+        )
 
 
 def _matching(labels: Sequence[Any], samples: Sequence[Any]) -> NDArray[np.int64]:

@@ -133,7 +133,7 @@ def dis_kstest(
         table = np.array([*refits.parameters.values(), refits.loglik])[:, owners]
         return np.vstack([table, kolmogorov_smirnov(refits.laws.take(owners), simulated)])
 
-    tasks = enumerate(batch_sizes(replicates, 4 * sample.values.size))
+    tasks = enumerate(batch_sizes(replicates, sample))
     table = np.hstack(list(run_tasks(simulate, tasks, workers=None if parallel else 1)))
     extreme = at_least(table[-1], observed, tie_tolerance(observed, sample.size))
     return DisKSTest(

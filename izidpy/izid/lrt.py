@@ -47,7 +47,7 @@ def model_lrt(d1: DisKSTest, d2: DisKSTest, parallel: bool = False, *, rng: Seed
         owners = np.arange(columns.size)
         return simulated_ratios(laws.take(columns), owners, sample, hypotheses, stream(seed, batch))
 
-    ends = offsets_of(np.array(list(batch_sizes(len(laws), 4 * sample.values.size))))
+    ends = offsets_of(np.array(list(batch_sizes(len(laws), sample))))
     tasks = enumerate(np.split(np.arange(len(laws)), ends[1:-1]))
     ratios = np.concatenate(list(run_tasks(simulate, tasks, workers=None if parallel else 1)))
     return (1 + int(at_least(ratios, observed, RATIO_TOLERANCE).sum())) / (1 + ratios.size)

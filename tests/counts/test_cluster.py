@@ -40,7 +40,7 @@ def test_same_result_when_a_worker_dies_in_mid_run(client, monkeypatch):
     monkeypatch.setattr(batches, "_SIMULATED_BINS", 400)
     expected = identify(COUNTS, rng=1).fits
     pd.testing.assert_frame_equal(
-        identify(COUNTS, rng=1, executor=client.get_executor(pure=False)).fits, expected
+        identify(COUNTS, rng=1, executor=client.get_executor()).fits, expected
     )
     victim, pid = next(iter(client.run(os.getpid).items()))
     finished, killed = threading.Event(), threading.Event()

@@ -93,6 +93,14 @@ def test_total_exposure_and_matching_by_name():
     assert fit(table[0], "zinb", exposure=shuffled).loglik == pytest.approx(expected[0])
 
 
+def test_row_numbers_in_another_order_are_not_matched_by_position():
+    x, depth = pd.Series([0, 1, 5]), pd.Series([1.0, 2.0, 3.0])
+    for counts, exposure in ((x, depth[::-1]), (x[::-1], depth)):
+        with pytest.raises(InputError, match="different orders"):
+            fit(counts, "poisson", exposure=exposure)
+    assert fit(x[::-1], "poisson", exposure=depth[::-1]).params == pytest.approx({"lambda": 1})
+
+
 def test_hard_case(hard):
     given_, expected = hard["hurdle_offset"]
     result = fit(given_["x"], "ph", exposure=given_["depth"])

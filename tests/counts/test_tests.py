@@ -1,6 +1,7 @@
 """Goodness of fit, likelihood ratios and the zero-inflation test. Their calibration is measured at
 scale by `benchmarks.counts_calibration`."""
 
+import tracemalloc
 from itertools import pairwise
 
 import numpy as np
@@ -76,6 +77,15 @@ def test_a_tail_without_a_mean_can_be_tested():
     test = goodness_of_fit(x, "bnb", 200, rng=0)
     assert test.null_distribution.max() < 0.12
     assert test.pvalue > 0.01
+
+
+def test_memory_is_bounded_when_replicates_have_far_more_values_than_the_sample():
+    x = np.repeat([10**5, 10**7], 10_000)
+    tracemalloc.start()
+    goodness_of_fit(x, "nb", 500, rng=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 500e6
 
 
 def test_seed_repeats_the_test():
