@@ -22,7 +22,7 @@ def single_rows() -> Iterator[tuple[object, ...]]:
         for model in ("zip", "zinb", "nbh"):
             ours = np.mean([measure(partial(izidpy.fit, x, model), 10).cpu for x in samples])
             in_r = time_in_r([RCall("regression", model, x) for x in samples])
-            pscl = np.mean([each.cpu for each in in_r])
+            pscl = float(np.mean([each.cpu for each in in_r]))
             statsmodels = time_statsmodels(model, samples).cpu / len(samples)
             times = (1000 * float(seconds) for seconds in (ours, pscl, statsmodels))
             yield (label, model, *times, float(min(pscl, statsmodels) / ours))

@@ -60,8 +60,8 @@ class Table:
         if sparse.issparse(self.cells):
             entries = self.cells.tocoo()
             line, missing = (entries.col, entries.row)[axis], np.isnan(entries.data)
-            sums = np.bincount(line, np.where(missing, 0, entries.data), size)
-            return sums, length - np.bincount(line, missing, size)
+            stored = np.bincount(line, np.where(missing, 0, entries.data), size)
+            return stored, length - np.bincount(line, missing, size)
         sums, observed = np.zeros(size), np.full(size, float(length))
         if self.cells.dtype == np.uint8:  # a product with floats would first convert them all
             return self.cells.sum(axis=axis, dtype=np.min_scalar_type(length)) + sums, observed

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from izidpy.counts.arrays import Floats, Indices, Mask
-from izidpy.counts.estimation import Estimates, is_separable, needed_inflation
+from izidpy.counts.estimates import Estimates
+from izidpy.counts.estimation import is_separable, needed_inflation
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.laws import Laws
 from izidpy.counts.models import Zeros

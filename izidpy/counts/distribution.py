@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from izidpy._seeds import Seed, generator
 from izidpy.counts.arrays import Floats
 from izidpy.counts.constraints import checked_parameters
+from izidpy.counts.exposure import as_exposure
 from izidpy.counts.laws import Laws
 from izidpy.counts.models import MODELS, Zeros, find_model
 from izidpy.counts.results import Result
 from izidpy.counts.tails import CEILING, log_far_tail, quantiles, tails
-from izidpy.counts.validation import MAX_DRAWS, as_exposure, as_whole
+from izidpy.counts.validation import MAX_DRAWS, as_whole
 from izidpy.errors import InputError
 
 _UNDERFLOW = 1e-280

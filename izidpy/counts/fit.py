@@ -11,14 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from izidpy.counts.arrays import Floats
 from izidpy.counts.constraints import Constraints
 from izidpy.counts.distribution import Distribution, laws_at
-from izidpy.counts.estimation import Estimates, estimate_model, information_criteria
+from izidpy.counts.estimates import Estimates, information_criteria
+from izidpy.counts.estimation import estimate_model
+from izidpy.counts.exposure import as_exposure
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.models import MODELS, Zeros, find_model
 from izidpy.counts.profile import profile_interval
 from izidpy.counts.results import Result
 from izidpy.counts.tails import CEILING, tails
 from izidpy.counts.uncertainty import SHARES, Uncertainty, uncertainty, wald_interval
-from izidpy.counts.validation import as_choice, as_exposure, as_probability, as_sample, labels_of
+from izidpy.counts.validation import as_choice, as_probability, as_sample, labels_of
 from izidpy.errors import InputError
 
 if TYPE_CHECKING:

@@ -138,15 +138,6 @@ class Histograms:
         values = np.broadcast_to(self.values, kept.shape)[kept]
         return Histograms(self.size, offsets_of(kept.sum(axis=1)), values, weights[kept] * 1.0)
 
-    def pooled(self) -> "Histograms":
-        """The same samples without their exposure."""
-        if self.exposure is None:
-            return self
-        counts = self.values[self.starts[1:] - 1].astype(np.int64)
-        return Histograms.tally(
-            counts, np.arange(len(self)).repeat(self.size), len(self), self.size
-        )
-
     @cached_property
     def _sums(self) -> Floats:
         first = self.starts[: -1 : self.strata_per_sample]

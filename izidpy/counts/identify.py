@@ -8,26 +8,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from izidpy._seeds import Seed, root_seed, stream
 from izidpy._workers import progress_bar, run_tasks, worker_count
 from izidpy.counts.batches import Batches
 from izidpy.counts.bootstrap import bootstrap
-from izidpy.counts.estimation import estimate, information_criteria
+from izidpy.counts.estimates import information_criteria
+from izidpy.counts.estimation import estimate
 from izidpy.counts.families import FAMILIES
+from izidpy.counts.frames import Columns, errors_frame, fits_frame, joined
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.identification import Identification
 from izidpy.counts.models import MODELS, Model, find_model
-from izidpy.counts.monte_carlo import benjamini_hochberg
 from izidpy.counts.selection import best_models
 from izidpy.counts.statistics import STATISTICS
 from izidpy.counts.uncertainty import uncertainty
 from izidpy.counts.validation import MAX_NSIM, as_choice, as_probability, as_whole
 from izidpy.errors import InputError, IzidpyWarning
-
-Columns = dict[str, NDArray[Any]]
-_FIGURES = ["loglik", "aic", "bic", "statistic", "pvalue", "qvalue", "nsim", "status"]
 
 
 class _Task(NamedTuple):
@@ -122,8 +120,8 @@ def identify(
             for name, columns in results.items():
                 parts[name].append(columns)
                 advance(columns["loglik"].size)
-    by_model = {name: _joined(parts.pop(name)) for name in settings["models"]}
-    fits = _fits_frame(by_model, features)
+    by_model = {name: joined(parts.pop(name)) for name in settings["models"]}
+    fits = fits_frame(by_model, features)
     pooled = batches.pooled
     histograms = {
         "position": np.arange(len(features)).repeat(pooled.lengths),
@@ -133,7 +131,7 @@ def identify(
     return Identification(
         fits,
         best_models(fits, settings["models"], settings["criterion"], alpha if nsim else None),
-        _errors_frame(by_model, features),
+        errors_frame(by_model, features),
         pd.DataFrame(histograms, copy=False),
         pooled.size,
         batches.exposure,
@@ -191,44 +189,3 @@ def _run(task: _Task) -> dict[str, Columns]:
             columns |= {f"estimate {name}": value, f"se {name}": se, f"note {name}": note}
         results[fit.model.name] = columns
     return results
-
-
-def _joined(batches: list[Columns]) -> Columns:
-    columns = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
-    if "pvalue" in columns:
-        columns["qvalue"] = benjamini_hochberg(columns["pvalue"])
-    return columns
-
-
-def _fits_frame(by_model: dict[str, Columns], features: "pd.Index[Any]") -> pd.DataFrame:
-    names = dict.fromkeys(each.name for family in FAMILIES.values() for each in family.parameters)
-    frame: dict[str, Any] = {
-        "feature": features.repeat(len(by_model)),
-        "model": pd.Index(by_model).take(np.tile(np.arange(len(by_model)), len(features))),
-    }
-    for name in [*names, "phi", *_FIGURES]:
-        absent = np.full(len(features), 0 if name == "nsim" else np.nan)
-        frame[name] = np.column_stack(
-            [each.get(name, absent) for each in by_model.values()]
-        ).ravel()
-    return pd.DataFrame(frame, copy=False)
-
-
-def _errors_frame(by_model: dict[str, Columns], features: "pd.Index[Any]") -> pd.DataFrame:
-    pairs = [
-        (model, key.removeprefix("se "))
-        for model, columns in by_model.items()
-        for key in columns
-        if key.startswith("se ")
-    ]
-    which = np.tile(np.arange(len(pairs)), len(features))
-    models, parameters = zip(*pairs, strict=True)
-    codes, distinct = features.factorize()
-    frame: dict[str, Any] = {
-        "feature": pd.Categorical.from_codes(codes.repeat(len(pairs)), pd.Index(distinct)),
-        "model": pd.Categorical(models).take(which),
-        "parameter": pd.Categorical(parameters).take(which),
-    }
-    for kind in ("estimate", "se", "note"):
-        frame[kind] = np.column_stack([by_model[m][f"{kind} {name}"] for m, name in pairs]).ravel()
-    return pd.DataFrame(frame | {"note": pd.Categorical(frame["note"])}, copy=False)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from statistics import NormalDist
 
 from izidpy.counts.constraints import Constraints
-from izidpy.counts.estimation import Estimates, estimate_model
+from izidpy.counts.estimates import Estimates
+from izidpy.counts.estimation import estimate_model
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.uncertainty import SHARES
 

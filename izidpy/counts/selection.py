@@ -24,8 +24,9 @@ def best_models(
     def by_feature(column: str) -> Any:
         return fits[column].to_numpy().reshape(-1, len(models))
 
-    all_zero = (fits["status"] == ALL_ZERO).to_numpy().reshape(-1, len(models)).all(axis=1)
-    fitted = (fits["status"] != FAILED).to_numpy().reshape(-1, len(models)) & ~all_zero[:, None]
+    statuses = by_feature("status")
+    all_zero = statuses[:, 0] == ALL_ZERO
+    fitted = (statuses != FAILED) & ~all_zero[:, None]
     adequate = fitted if alpha is None else fitted & (by_feature("pvalue") > alpha)
 
     def lowest(allowed: Any) -> Any:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from izidpy.counts import likelihood
 from izidpy.counts.arrays import Floats, Mask, split_jet
 from izidpy.counts.chart import Chart
-from izidpy.counts.estimation import Estimates
+from izidpy.counts.estimates import Estimates
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.models import Zeros
 from izidpy.counts.newton import pull_back
@@ -74,7 +74,7 @@ def uncertainty(fits: Estimates, samples: Histograms) -> dict[str, Uncertainty]:
     if family.reports_mean:
         mean = family.moments(cells)[0]
         variance = np.maximum(covariance[:, : family.dims, : family.dims].sum(axis=(1, 2)), 0)
-        reasons = (flags.vanishing.any(axis=0), "at a limit"), (unidentified, "not identified")
+        reasons = (flags.vanishing.sum(axis=0) > 0, "at a limit"), (unidentified, "not identified")
         found["mu"] = noted("mu", mean, mean * np.sqrt(variance), *reasons)
     return found
 

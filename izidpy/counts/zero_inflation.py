@@ -12,7 +12,9 @@ from izidpy._seeds import Seed, root_seed, stream
 from izidpy._workers import progress_bar, run_tasks
 from izidpy.counts.arrays import Floats
 from izidpy.counts.constraints import FREE
-from izidpy.counts.estimation import Estimates, estimate
+from izidpy.counts.estimates import Estimates
+from izidpy.counts.estimation import estimate
+from izidpy.counts.exposure import as_exposure
 from izidpy.counts.families import FAMILIES, Family
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.models import Zeros, find_model, model_of
@@ -20,15 +22,7 @@ from izidpy.counts.monte_carlo import SequentialCount, at_least, benjamini_hochb
 from izidpy.counts.ratio import RATIO_TOLERANCE, Hypothesis, ratio_statistic, simulated_ratios
 from izidpy.counts.results import Result
 from izidpy.counts.status import FAILED
-from izidpy.counts.validation import (
-    MAX_NSIM,
-    as_choice,
-    as_exposure,
-    as_sample,
-    as_whole,
-    is_sample,
-    labels_of,
-)
+from izidpy.counts.validation import MAX_NSIM, as_choice, as_sample, as_whole, is_sample, labels_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from izidpy._seeds import Seed, generator
 from izidpy.counts.validation import as_whole
@@ -37,9 +38,9 @@ def make_reads(taxa: int = 60, samples: int = 200, *, rng: Seed = 0) -> Simulate
     """
     taxa, samples = as_whole(taxa, "taxa", 1, 10**5), as_whole(samples, "samples", 1, 10**6)
     random = generator(rng)
-    depth = np.exp(random.uniform(*np.log(_DEPTHS), size=samples)).round().astype(np.int64)
+    depth = _log_uniform(_DEPTHS, samples, random).round().astype(np.int64)
     model = np.resize(_MODELS, taxa)
-    abundance = np.exp(random.uniform(*np.log(_ABUNDANCES), size=taxa))
+    abundance = _log_uniform(_ABUNDANCES, taxa, random)
     r = np.where(np.isin(model, ["nb", "zinb"]), random.uniform(*_SHAPES, taxa), np.nan)
     phi = np.where(np.isin(model, ["zip", "zinb"]), random.uniform(*_PHI, taxa), np.nan)
 
@@ -55,3 +56,9 @@ def make_reads(taxa: int = 60, samples: int = 200, *, rng: Seed = 0) -> Simulate
         pd.Series(depth, index, name="depth"),
         pd.DataFrame({"model": model, "abundance": abundance, "r": r, "phi": phi}, names),
     )
+
+
+def _log_uniform(
+    ends: tuple[float, float], size: int, random: np.random.Generator
+) -> NDArray[np.float64]:
+    return np.exp(random.uniform(np.log(ends[0]), np.log(ends[1]), size))

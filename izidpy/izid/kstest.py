@@ -11,7 +11,8 @@ from izidpy._seeds import Seed, root_seed, stream
 from izidpy._workers import run_tasks
 from izidpy.counts.arrays import Floats
 from izidpy.counts.bootstrap import tie_tolerance
-from izidpy.counts.estimation import Estimates, estimate
+from izidpy.counts.estimates import Estimates
+from izidpy.counts.estimation import estimate
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.models import Model, find_model
 from izidpy.counts.monte_carlo import at_least, batch_sizes

@@ -5,7 +5,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from izidpy.counts.estimation import Estimates, estimate
+from izidpy.counts.estimates import Estimates
+from izidpy.counts.estimation import estimate
 from izidpy.counts.families import FAMILIES
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.models import Model, Zeros, model_of

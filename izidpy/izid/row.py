@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from izidpy.counts.distribution import Distribution
-from izidpy.counts.estimation import Estimates
+from izidpy.counts.estimates import Estimates
 from izidpy.counts.results import Result
 
 

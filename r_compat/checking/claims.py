@@ -8,9 +8,10 @@ import pandas as pd
 
 import izidpy
 from izidpy.counts.arrays import Floats
+from izidpy.counts.exposure import as_exposure
 from izidpy.counts.models import MODELS
 from izidpy.counts.tables import FeatureTable
-from izidpy.counts.validation import as_exposure, as_sample, is_sample, labels_of
+from izidpy.counts.validation import as_sample, is_sample, labels_of
 from izidpy.errors import InputError
 from r_compat.checking.fits import Claim
 

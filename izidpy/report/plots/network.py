@@ -126,11 +126,11 @@ def _strongest(tree: "PolyaTree", edges: pd.DataFrame, top: int, links: int) -> 
     is_inside = np.isin(ends, kept).all(axis=1)
     if not is_inside.any():
         return edges.head(top // 2)
-    edges, ends = edges[is_inside], ends[is_inside]
+    edges, ends = edges.take(np.flatnonzero(is_inside)), ends[is_inside]
     # The edges come strongest first, so this numbers the levels of strength.
     levels = (~edges.duplicated(["regions", "observations"])).cumsum().to_numpy().repeat(2)
     ranks = pd.Series(levels).groupby(ends.ravel()).rank(method="min").to_numpy()
-    return edges[ranks.reshape(-1, 2).min(axis=1) <= links]
+    return edges.take(np.flatnonzero(ranks.reshape(-1, 2).min(axis=1) <= links))
 
 
 def _angles(ends: NDArray[np.intp], shared: NDArray[np.int64], size: int) -> NDArray[np.float64]:
