@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import venv
 from pathlib import Path
@@ -49,6 +50,11 @@ def python_for_r(folder: Path) -> str:
     if os.name != "posix" or not Path(sys.prefix, "conda-meta").is_dir():
         return sys.executable
     venv.create(folder / "venv", system_site_packages=True, symlinks=True)
+    # Under reticulate, inherited folders are on the path but their .pth files are not read, and an
+    # editable install is one of those.
+    own = Path(sysconfig.get_path("purelib", "venv", {"base": folder / "venv"}))
+    inherit = f"import site; site.addsitedir({sysconfig.get_path('purelib')!a})\n"
+    (own / "inherited.pth").write_text(inherit)
     return str(folder / "venv" / "bin" / "python")
 
 
