@@ -61,7 +61,7 @@ def reported(
     loglik[np.abs(loglik) < 1e-30] = 0  # a rate of 0 is evaluated just above 0
 
     sheds_zeros = truncated | (phi > 0)
-    saturated = on_n = np.zeros_like(all_zero)
+    saturated = on_n = np.zeros(all_zero.size, dtype=bool)
     if family.bounded:
         free = len({"alpha1", "alpha2"} - constraints.fixed.keys())
         saturated = cells[-1] - sheds_zeros < free

@@ -163,4 +163,8 @@ class Histograms:
         return np.maximum(own, np.minimum(self.size, 3 * self.summary().largest) / 16)
 
     def summary(self, rows: Indices | None = None) -> Summary:
-        return Summary._make(self._sums if rows is None else self._sums.take(rows, axis=1))
+        return self._summary if rows is None else Summary._make(self._sums.take(rows, axis=1))
+
+    @cached_property
+    def _summary(self) -> Summary:
+        return Summary._make(self._sums)

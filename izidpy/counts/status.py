@@ -33,6 +33,8 @@ class Conditions(NamedTuple):
 
     def describe(self, family: Family) -> NDArray[np.object_]:
         flags = np.concatenate(self, axis=None).reshape(-1, self.failed.size)
+        if not flags.any():
+            return np.array([OK] * self.failed.size, dtype=object)
         codes = (1 << np.arange(len(flags))) @ flags
         first_with = dict(zip(codes.tolist(), range(codes.size), strict=True))
         texts = {code: self._describe(family, row) for code, row in first_with.items()}

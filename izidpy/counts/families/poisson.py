@@ -22,8 +22,11 @@ class Poisson(Family):
 
     def starts(self, summary: Summary, truncated: Mask, limit: Floats) -> list[list[Floats]]:
         mean = np.maximum(summary.total / np.maximum(summary.positives, 1), 1)
-        # Within 2% of the root of λ / (1 - exp(-λ)) = mean.
+        # Near the root of λ = mean × (1 - exp(-λ)). Two steps toward it save a round of the search.
         untruncated = mean - np.exp(1 - mean) / mean**0.1
+        for _ in range(2):
+            lost = mean * np.exp(-untruncated)
+            untruncated -= (untruncated - mean + lost) / (1.000001 - lost)
         return [[np.where(truncated, untruncated, summary.total / summary.size) / summary.exposure]]
 
     def draw_positive(self, cells: Floats, chance: Floats, rng: np.random.Generator) -> Floats:

@@ -66,6 +66,17 @@ connect <- function() {
   respond
 }
 
+# reticulate searches the working directory first, where a folder called izidpy is not the package.
+import_installed <- "
+import sys
+searched = sys.path[:]
+sys.path[:] = filter(None, searched)
+try:
+    import izidpy, r_compat
+finally:
+    sys.path[:] = searched
+"
+
 connect_reticulate <- function() {
   tie <- system.file("python", package = "izidpy")
   path <- Sys.getenv("IZIDPY_PYTHON")
@@ -87,7 +98,10 @@ connect_reticulate <- function() {
   })
   do.call(Sys.setenv, as.list(settings))
   tryCatch(
-    reticulate::import("r_compat.server")$respond,
+    {
+      reticulate::py_run_string(import_installed, local = TRUE, convert = FALSE)
+      reticulate::import("r_compat.server")$respond
+    },
     error = function(error) {
       used <- if (reticulate::py_available()) reticulate::py_config()$python else path
       fail(
