@@ -14,7 +14,7 @@ CONDA_TOOLS = ("micromamba", "mamba", "conda")
 HAS_CONDA = any(map(shutil.which, CONDA_TOOLS))
 ANY_BACKEND = "|".join([*CONDA_TOOLS, "venv"])
 R_PACKAGES = ["extradistr", "jsonlite", "knitr", "mass", "matrix", "pscl", "reticulate", "testthat"]
-NEWEST_PYTHON = "3.15"
+NEWEST_PYTHON = "3.14"  # h5py has no build for 3.15
 PRINT_INCLUDES = """
 import numpy, sysconfig
 print(f"-I{numpy.get_include()}\\n-I{sysconfig.get_path('include')}")
