@@ -78,14 +78,18 @@ def _defused(cell: Any) -> Any:
 
 def _write_text(frame: pd.DataFrame, path: Path, extension: str) -> None:
     frame = frame.set_axis([*map(_defused, frame.columns)], axis="columns")
+    texts = set(frame.columns)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind in "OU":
-            frame.isetitem(position, frame.iloc[:, position].astype(object).map(_defused).array)
+            column = frame.iloc[:, position].astype(object).map(_defused)
+            frame.isetitem(position, column.array)
+            texts.update(cell for cell in column.tolist() if isinstance(cell, str))
     frame.to_csv(
         path,
         sep="\t" if extension.startswith(".tsv") else ",",
         index=False,
-        lineterminator="\n",
+        # Older Pythons quote a carriage return only if it is part of the line ending.
+        lineterminator="\r\n" if any("\r" in text for text in texts) else "\n",
         compression={"method": "gzip", "compresslevel": 6} if extension.endswith(".gz") else None,
     )
 
