@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -100,7 +101,11 @@ def test_bad_input_is_one_message(line, message, folder):
 def test_ctrl_c_ends_an_hours_work_and_leaves_no_file(workers, folder):
     options = ["--nsim", "1000000", "--no-early-stop", "--progress", "--workers", workers]
     command = [sys.executable, "-m", "izidpy", "identify", "counts.csv", "--out", "fits.csv"]
-    with subprocess.Popen([*command, *options], stderr=subprocess.PIPE) as process:
+    # A background job inherits an ignored SIGINT, which a terminal's job does not.
+    as_in_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*command, *options], stderr=subprocess.PIPE, preexec_fn=as_in_terminal
+    ) as process:
         try:
             assert any(byte == b"%" for byte in iter(lambda: process.stderr.read(1), b""))
             with pytest.raises(subprocess.TimeoutExpired):
