@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from izidpy._blas import one_blas_thread
 from izidpy._seeds import Seed, root_seed, stream
 from izidpy._workers import progress_bar, run_tasks
 from izidpy.binary.arguments import candidates, whole_number
@@ -16,7 +17,6 @@ from izidpy.binary.calibration import calibrate
 from izidpy.binary.comparison import Comparison
 from izidpy.binary.estimator import DeficitTransformer
 from izidpy.binary.frailty import mean_deficit
-from izidpy.binary.linalg import one_blas_thread
 from izidpy.binary.logistic_pca import M_RANGE, LogisticPCA
 from izidpy.binary.logistic_svd import RIDGE_RANGE, LogisticSVD
 from izidpy.binary.patterns import check_cells, table_signs

@@ -10,9 +10,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from izidpy._blas import one_blas_thread
 from izidpy._seeds import stream
 from izidpy.binary.arguments import whole_number
-from izidpy.binary.linalg import check_shorter_side, one_blas_thread
+from izidpy.binary.linalg import check_shorter_side
 from izidpy.binary.table import Array, Table, TableLike, read_deficits
 from izidpy.errors import InputError, IzidpyWarning
 

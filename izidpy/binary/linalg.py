@@ -1,7 +1,6 @@
 """The linear algebra that the three decompositions share."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,7 +8,6 @@ import numpy as np
 import scipy.linalg
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
-from threadpoolctl import ThreadpoolController
 
 from izidpy.binary.table import Array, spans
 from izidpy.errors import InputError
@@ -24,17 +22,6 @@ class Spectrum(NamedTuple):
     values: Array
     vectors: Array
     squared_norm: float
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """Products of cache-sized blocks lose more to waking BLAS's threads than they gain."""
-    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
-    return limit
 
 
 def check_shorter_side(shape: tuple[int, int]) -> None:

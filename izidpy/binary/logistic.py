@@ -8,10 +8,11 @@ import numpy as np
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 
+from izidpy._blas import one_blas_thread
 from izidpy.binary.arguments import share, whole_number
 from izidpy.binary.bernoulli import TILE_CELLS, cell_deviances, to_signs
 from izidpy.binary.estimator import DeficitTransformer
-from izidpy.binary.linalg import axis_signs, one_blas_thread
+from izidpy.binary.linalg import axis_signs
 from izidpy.binary.patterns import Patterns, table_signs
 from izidpy.binary.table import Array, Table, TableLike, spans
 from izidpy.errors import InputError

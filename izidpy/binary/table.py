@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from izidpy._text import show
 from izidpy.binary.words import read_cells
 from izidpy.errors import InputError
 
@@ -189,14 +190,10 @@ def _invalid(numbers: Array, graded: bool) -> Array:
     return ~(_in_range(numbers, graded) | np.isnan(numbers))
 
 
-def _plain(value: Any) -> str:
-    return repr(value.item() if isinstance(value, np.generic) else value)
-
-
 def _refuse(X: Any, row: int, column: int, number: float, count: int, graded: bool) -> NoReturn:
     if isinstance(X, pd.DataFrame):
         value = X.iat[row, column]
-        place = f"Column {_plain(X.columns[column])}, row {_plain(X.index[row])}"
+        place = f"Column {show(X.columns[column])}, row {show(X.index[row])}"
     else:
         value, place = X[row, column], f"Column {column}, row {row} (counting from 0)"
     rule = "between 0 and 1" if graded else "0 or 1"
@@ -207,6 +204,6 @@ def _refuse(X: Any, row: int, column: int, number: float, count: int, graded: bo
     )
     others = f" {count:,} cells in all are no deficit." if count > 1 else ""
     raise InputError(
-        f"{place} is {_plain(value)}, but a deficit must be {rule} (or no/yes, false/true) or "
+        f"{place} is {show(value)}, but a deficit must be {rule} (or no/yes, false/true) or "
         f"missing. {way_out}{others}"
     )

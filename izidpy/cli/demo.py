@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from izidpy.cli.options import seed_option
 from izidpy.cli.outputs import PATH, check_outputs, write_page
 
 _NAME = "izidpy-demo"
@@ -16,7 +17,7 @@ _NOTE = "The table is simulated, by izidpy.datasets.make_taxa."
 
 
 @click.command()
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+@seed_option
 @click.option(
     "--report", type=PATH, help=f"Write the report here.  [default: a new file, {_NAME}.html]"
 )

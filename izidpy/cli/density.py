@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from izidpy.cli.options import file_options, load_frame
+from izidpy.cli.options import file_options, load_frame, seed_option, workers_option
 from izidpy.cli.outputs import PATH, check_outputs, report_option, write, write_page
 from izidpy.errors import InputError
 
@@ -51,8 +51,8 @@ _ROWS_SHOWN = 8
 @click.option("--regions", type=PATH, help="Write the regions.")
 @click.option("--network", type=PATH, help="Write the 1,000 pairs that share most regions.")
 @report_option
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
-@click.option("--workers", type=int, metavar="N", help="Threads.  [default: every core]")
+@seed_option
+@workers_option
 @file_options
 def density(
     table: Path,

@@ -1,4 +1,4 @@
-"""Options for reading a table, shared by the commands that take one."""
+"""Options that the commands share: the seed, the threads, and how to read a table."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,6 +13,18 @@ if TYPE_CHECKING:
     from izidpy.io import CountTable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="Random seed.",
+)
+workers_option = click.option(
+    "--workers", type=int, metavar="N", help="Threads.  [default: every core]"
+)
 
 _COUNT_OPTIONS = [
     click.option(
@@ -66,8 +78,8 @@ def file_options(command: Command) -> Command:
 
 def load_counts(path: "str | Path", **reading: Any) -> "CountTable":
     """Read a count table, and say on standard error what was read and what was set aside."""
+    from izidpy._text import counted
     from izidpy.io import read_counts
-    from izidpy.io.table import counted
 
     table = read_counts(path, **reading)
     samples, features = table.shape

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from izidpy.cli.options import frame_options, load_frame
+from izidpy.cli.options import frame_options, load_frame, seed_option, workers_option
 from izidpy.cli.outputs import PATH, check_outputs, report_option, write, write_page
 from izidpy.errors import InputError
 
@@ -76,8 +76,8 @@ def _number_or_auto(_: click.Context, __: click.Parameter, text: str | None) -> 
     show_default=True,
     help="Compare by compressing new rows, or by predicting hidden cells.",
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
-@click.option("--workers", type=int, metavar="N", help="Threads.  [default: every core]")
+@seed_option
+@workers_option
 @frame_options
 def pca(
     table: Path,

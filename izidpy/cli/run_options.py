@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from izidpy.cli.options import Command, apply_options
+from izidpy.cli.options import Command, apply_options, seed_option, workers_option
 from izidpy.errors import InputError, import_optional
 
 _CONNECT_SECONDS = 15
@@ -17,10 +17,8 @@ _OPTIONS = [
         metavar="total|FILE",
         help="Sequencing depth: each sample's total count, or a table of sample names and depths.",
     ),
-    click.option(
-        "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Random seed."
-    ),
-    click.option("--workers", type=int, metavar="N", help="Threads.  [default: one for each core]"),
+    seed_option,
+    workers_option,
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
     click.option(
         "--progress/--no-progress", default=None, help="Progress bar.  [default: on a terminal]"

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from izidpy._text import counted
 from izidpy.counts.arrays import Floats
 from izidpy.counts.distribution import Distribution
 from izidpy.counts.fit import expected_cdf
@@ -111,9 +112,9 @@ class Identification:
                 tally.append((status.split(":")[0], count))
         width = max(len(str(label)) for label, _ in tally)
         lines = [
-            f"{_counted(len(best), 'feature')} × {_counted(self.nobs, 'sample')}"
+            f"{counted(len(best), 'feature')} × {counted(self.nobs, 'sample')}"
             + (", with an exposure" if self.exposure is not None else ""),
-            f"Best of {_counted(len(settings['models']), 'model')}: {rule}",
+            f"Best of {counted(len(settings['models']), 'model')}: {rule}",
             *(
                 f"  {label!s:<{width}} {count:>7,} {count / len(best):>5.0%}"
                 for label, count in tally
@@ -122,7 +123,7 @@ class Identification:
         if (chosen["ties"] != "").any():
             lines.append("Models joined by = fit equally well: the data cannot tell them apart.")
         if failed := int((self.fits["status"] == FAILED).sum()):
-            lines.append(f"{_counted(failed, 'fit')} did not converge; see the status column.")
+            lines.append(f"{counted(failed, 'fit')} did not converge; see the status column.")
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -137,7 +138,3 @@ class Identification:
             count = int((matches >= 0).sum())
             raise InputError(f"{count} features are named {feature!r}, but exactly one must be.")
         return int(matches[0])
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

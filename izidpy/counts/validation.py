@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from izidpy._text import plain
 from izidpy.errors import InputError
 
 MAX_COUNT = 2**53  # past this, floats skip whole numbers
@@ -105,11 +106,6 @@ def as_vector(values: ArrayLike, name: str) -> tuple[NDArray[Any], Place]:
         return f"{name}[{position}]{label}"
 
     return array, place
-
-
-def plain(label: object) -> object:
-    """A label without NumPy's wrapping, for messages."""
-    return label.item() if isinstance(label, np.generic) else label
 
 
 def is_sample(x: Any) -> bool:

@@ -13,12 +13,13 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils.validation import check_is_fitted
 
 from izidpy._seeds import Seed, stream
+from izidpy._text import show
 from izidpy.errors import InputError
 from izidpy.factors._arguments import seed_from, whole_number
 from izidpy.factors._cells import Cells, Floats, collect_cells
 from izidpy.factors._core import Space, Tree
 from izidpy.factors._input import is_count_table, read_count_table, read_observations, row_weights
-from izidpy.factors._labels import Schema, as_index, show, with_statistics
+from izidpy.factors._labels import Schema, as_index, with_statistics
 from izidpy.factors._mixture import Component, Mixture
 
 Variables = Hashable | Sequence[Hashable]

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from izidpy._blas import one_blas_thread
 from izidpy._seeds import stream
 from izidpy._workers import run_tasks, worker_count
 from izidpy.factors import _core
@@ -47,11 +46,6 @@ def fitting_threads(workers: int | None) -> Iterator[Threads]:
     finally:
         threads.cancel[0] = 1
         threads.pool.shutdown(wait=False, cancel_futures=True)
-
-
-@cache
-def _thread_controller() -> Any:
-    return ThreadpoolController()
 
 
 def settle(space: Space, cells: Cells, posterior: Posterior) -> tuple[Component, Floats]:
@@ -101,7 +95,7 @@ def fit_guides(cells: Cells, seed: int, threads: Threads) -> tuple[Space, Axes]:
     space = Space(cells.sizes, np.concatenate(margins))
     held_out = hold_out(cells, seed)
     # BLAS rounds differently on different numbers of threads, and that could move a cut.
-    with _thread_controller().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         all_scores = threads.map(
             lambda v: category_scores(cells, held_out, v, margins[v], stream(seed, AXES, v)),
             variables,

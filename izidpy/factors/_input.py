@@ -8,9 +8,10 @@ import pandas as pd
 from pandas.api.types import is_list_like
 from scipy import sparse
 
+from izidpy._text import show
 from izidpy.errors import InputError
 from izidpy.factors._cells import Cells, Codes, Counts, collect_cells
-from izidpy.factors._labels import Schema, as_frame, as_index, factorize, show, show_some
+from izidpy.factors._labels import Schema, as_frame, as_index, factorize, show_some
 
 MAX_TOTAL = 2**62
 MAX_CATEGORIES = 10_000_000

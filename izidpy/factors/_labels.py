@@ -10,13 +10,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
+from izidpy._text import show
 from izidpy.errors import InputError
 from izidpy.factors._cells import Codes
-
-
-def show(value: object) -> str:
-    """A label as the user would type it."""
-    return repr(value.item() if isinstance(value, np.generic) else value)
 
 
 def show_some(values: Iterable[object], most: int = 8) -> str:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from izidpy._text import counted
+
 Axis = Literal["rows", "columns"]
 
 
@@ -61,8 +63,3 @@ class CountTable:
         storage = "dense" if isinstance(self.counts, np.ndarray) else "sparse"
         size = f"{counted(samples, 'sample')} × {counted(features, 'feature')}"
         return "\n  ".join([f"CountTable({size}, {storage})", *self.set_aside])
-
-
-def counted(number: int, noun: str) -> str:
-    """For example "1 row" or "2,000 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

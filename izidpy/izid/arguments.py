@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from izidpy._text import plain
 from izidpy.counts.constraints import Constraints
 from izidpy.counts.models import MODELS, Model
-from izidpy.counts.validation import as_counts, as_numbers, as_vector, as_whole, plain
+from izidpy.counts.validation import as_counts, as_numbers, as_vector, as_whole
 from izidpy.errors import InputError, IzidpyWarning
 
 

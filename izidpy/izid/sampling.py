@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from izidpy._seeds import Seed, generator
+from izidpy._text import plain
 from izidpy.counts.distribution import Distribution, distribution
 from izidpy.counts.families import FAMILIES
-from izidpy.counts.validation import MAX_DRAWS, as_choice, as_probability, plain
+from izidpy.counts.validation import MAX_DRAWS, as_choice, as_probability
 from izidpy.errors import InputError
 from izidpy.izid.arguments import first, rounded_up, warn
 

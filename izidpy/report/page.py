@@ -45,10 +45,6 @@ class Page:
     settings: dict[str, str]
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def call(name: str, *data: str, **arguments: object) -> str:
     """A call as it would be typed in Python."""
     typed = [*data, *(f"{key}={value!r}" for key, value in arguments.items())]

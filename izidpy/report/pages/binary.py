@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from izidpy import BinaryPCA, Comparison, LogisticPCA, LogisticSVD
+from izidpy._text import counted
 from izidpy.errors import InputError
-from izidpy.report.page import Page, Picture, Section, Table, call, counted
+from izidpy.report.page import Page, Picture, Section, Table, call
 from izidpy.report.plots.canvas import MOST_NAMES, check_fitted
 from izidpy.report.plots.deficits import METHODS, block_r2, frailty, r2_curve, reconstruction
 from izidpy.report.plots.items import joint_histogram, loadings

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from izidpy._text import counted
 from izidpy.counts.identification import Identification
 from izidpy.counts.models import MODELS
 from izidpy.counts.selection import NO_ADEQUATE_MODEL
 from izidpy.counts.status import ALL_ZERO, FAILED
-from izidpy.report.page import Page, Picture, Section, Table, call, counted
+from izidpy.report.page import Page, Picture, Section, Table, call
 from izidpy.report.pages.features import feature_details, shown_models
 from izidpy.report.plots.canvas import MOST_NAMES
 from izidpy.report.plots.fits import cdf, rootogram

@@ -8,9 +8,10 @@ from itertools import combinations, islice
 import numpy as np
 import pandas as pd
 
+from izidpy._text import counted
 from izidpy.errors import InputError
 from izidpy.factors import PolyaForest, PolyaTree
-from izidpy.report.page import Page, Picture, Section, Table, call, counted
+from izidpy.report.page import Page, Picture, Section, Table, call
 from izidpy.report.plots.canvas import MOST_NAMES, check_fitted
 from izidpy.report.plots.network import network
 from izidpy.report.plots.two_way import check_same_table, two_way
