@@ -109,10 +109,12 @@ def _read(
     import pandas as pd
 
     from izidpy.factors._input import whole_counts
-    from izidpy.io import read_frame
     from izidpy.io.request import choose
 
-    frame = load_frame(path, as_text=True, **reading)
+    def label_columns(header: Sequence[str]) -> set[str]:
+        return {*header} - {weight and choose(header, weight, "column", "--weight")}
+
+    frame = load_frame(path, as_text=label_columns, **reading)
     header = list(frame.columns)
     weight = weight and choose(header, weight, "column", "--weight")
     if columns is None:
@@ -124,11 +126,9 @@ def _read(
     labels = frame[names].set_axis(pd.RangeIndex(1, len(frame) + 1))
     counts = None
     if weight:
-        numbers = frame[weight]
-        if not numbers.astype(str).str.fullmatch("[0-9]+").all():  # as with 1,200 or 1.2e3
-            others = [name for name in header if name != weight]
-            numbers = read_frame(path, ignore=others, **reading)[weight]
-        counts = whole_counts(numbers, lambda row: f"{path}: {weight!r} in data row {row + 1}")
+        counts = whole_counts(
+            frame[weight], lambda row: f"{path}: {weight!r} in data row {row + 1}"
+        )
 
     gaps = labels.isna()
     lacking = gaps.any(axis="columns").to_numpy()

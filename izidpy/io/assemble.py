@@ -11,15 +11,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from izidpy.errors import InputError
-from izidpy.io import names
 from izidpy.io.cells import bad_count
 from izidpy.io.limits import MAX_COUNT, check_size
 from izidpy.io.request import Request, listed, option, quoted
-from izidpy.io.table import Axis, CountTable
+from izidpy.io.table import AXES, Axis, CountTable
 
 LARGE = 10_000_000  # values, from which memory matters more than convenience
 _SPARSE_SHARE = 0.3  # of cells that are not zero, below which a large table is kept sparse
 _CHUNK = 2**16
+_FIRST_NAMES = 200
 _SPREADSHEET_DATE = re.compile(r"\d\d?-(Mar|Sep|Oct|Dec)|\d{4}-(03|09|10|12)-\d\d")
 
 
@@ -47,11 +47,23 @@ class Labelled:
             setattr(self, axis, [labels[at] for at in kept.tolist()])
         return [labels[at] for at in positions]
 
+    def drop_ignored(self, request: Request) -> None:
+        """Remove the rows and columns that the caller named."""
+        ignore = {*request.ignore}
+        for axis in AXES if ignore else ():
+            positions = [at for at, name in enumerate(getattr(self, axis)) if name in ignore]
+            request.set_aside(axis[:-1], self.drop(axis, positions))
+
 
 def numbered(length: int, axis: Axis, request: Request) -> list[str]:
     """Names for rows or columns that have none."""
     request.notes.append(f"The {axis} have no names, so they are numbered")
     return [str(number + 1) for number in range(length)]
+
+
+def dense(matrix: Any) -> NDArray[Any]:
+    """A dense or sparse matrix as a dense one."""
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def _integer_type(largest: int, size: int) -> type[np.signedinteger[Any]]:
@@ -81,7 +93,7 @@ def stack_blocks(blocks: Iterable[NDArray[Any]], *, large: bool) -> Any:
         parts = [_sparse_rows(each) if isinstance(each, np.ndarray) else each for each in kept]
         return sparse.vstack(parts, format="csr", dtype=_integer_type(largest, stored))
     check_size(0, 0, cells)
-    parts = [each if isinstance(each, np.ndarray) else each.toarray() for each in kept]
+    parts = [*map(dense, kept)]
     return np.concatenate(parts, dtype=_integer_type(largest, cells), casting="unsafe")
 
 
@@ -96,46 +108,6 @@ def _sparse_rows(block: NDArray[Any]) -> Any:
     return sparse.csr_array((block.ravel()[flat], indices, starts), shape=block.shape)
 
 
-def plain_table(
-    values: Any, rows: Sequence[str] | None, columns: Sequence[str], corner: str, request: Request
-) -> Labelled:
-    """A table that people may have added totals to. `corner` heads the names of its rows."""
-    table = Labelled(values, rows or numbered(values.shape[0], "rows", request), columns)
-    request.set_aside("summary row", table.drop("rows", names.summary_rows(table.rows)))
-    if isinstance(table.values, np.ndarray):
-        for axis, matrix in (("rows", table.values), ("columns", table.values.T)):
-            if _ends_in_total(matrix):
-                (name,) = table.drop(axis, [len(matrix) - 1])  # type: ignore[arg-type]
-                request.notes.append(f"Set aside {quoted(name)}, the sum of the other {axis}")
-    if names.are_sequences(table.columns):
-        table.fix_axis("columns", "DADA2")
-    elif names.are_sequences(table.rows):
-        table.fix_axis("rows", "transposed DADA2")
-    elif request.features is None:
-        samples_in_rows = names.has_samples_in_rows(corner, table.columns, table.rows)
-        if samples_in_rows is None:
-            raise InputError(
-                f"the first cell, {quoted(corner)}, may describe the names below it or beside it. "
-                f"Say where the features are with {option('features')}: rows or columns."
-            )
-        if samples_in_rows:
-            table.feature_axis = "columns"
-            request.notes.append("The names show that the samples are in rows")
-    if (request.features or table.feature_axis) == "rows":
-        request.set_aside("row", table.drop("rows", names.traits(table.rows)))
-    return table
-
-
-def _ends_in_total(matrix: NDArray[Any]) -> bool:
-    """Whether the last row is the sum of the others, with too many counts for that to be chance."""
-    if len(matrix) < 4 or matrix.shape[1] < 3 or matrix.dtype.kind not in "iu":
-        return False
-    last, others = matrix[-1], matrix[:-1]
-    if np.count_nonzero(last >= 10) < 3 or (others[:, :3].sum(axis=0) != last[:3]).any():
-        return False
-    return np.array_equal(others.sum(axis=0), last) and int(others.any(axis=1).sum()) > 2
-
-
 def assemble(table: Labelled, request: Request) -> CountTable:
     """Check a table and turn it into samples × features."""
     if table.values.shape != (len(table.rows), len(table.columns)):
@@ -143,7 +115,9 @@ def assemble(table: Labelled, request: Request) -> CountTable:
             f"the matrix is {table.values.shape[0]:,} × {table.values.shape[1]:,}, but there are "
             f"names for {len(table.rows):,} rows and {len(table.columns):,} columns."
         )
-    _drop_ignored(table, request)
+    table.drop_ignored(request)
+    if unknown := sorted({*request.ignore} - request.left_out):
+        raise InputError(f"{option('ignore')} names {listed(unknown)}, but no row or column does.")
     if 0 in table.values.shape:
         raise InputError("the table has no samples or no features.")
     axis = request.features or table.feature_axis
@@ -161,18 +135,6 @@ def assemble(table: Labelled, request: Request) -> CountTable:
     return CountTable(
         counts, _index(samples, "sample"), _index(features, "feature"), tuple(request.notes), axis
     )
-
-
-def _drop_ignored(table: Labelled, request: Request) -> None:
-    ignore = {*request.ignore}
-    axes: tuple[Axis, ...] = ("rows", "columns") if ignore else ()
-    for axis in axes:
-        positions = [at for at, name in enumerate(getattr(table, axis)) if name in ignore]
-        dropped = table.drop(axis, positions)
-        request.set_aside(axis[:-1], dropped)
-        request.ignored.update(dropped)
-    if unknown := sorted(ignore - request.ignored):
-        raise InputError(f"{option('ignore')} names {listed(unknown)}, but no row or column does.")
 
 
 def _index(labels: Sequence[str], what: str) -> "pd.Index[str]":
@@ -194,6 +156,12 @@ def _note_damage(counts: Any, features: Sequence[str], request: Request) -> None
     """Note signs of earlier damage that do not prove it."""
     if dates := [name for name in features if "-" in name and _SPREADSHEET_DATE.fullmatch(name)]:
         request.notes.append(f"A spreadsheet may have turned names into dates: {listed(dates)}")
+    clades = {*features[:_FIRST_NAMES]}
+    if any(name.rpartition("|")[0] in clades for name in clades):
+        request.notes.append(
+            "Some features are parts of others, so a sample's total counts reads more than once. "
+            "Keep one rank before using totals as depths"
+        )
     if len(features) > 1 and counts.shape[0] > 2 and counts[:1].sum() in (100, 10**6):
         totals = counts.sum(axis=1)
         if (totals == totals[0]).all():
@@ -245,7 +213,7 @@ def _as_counts(table: Labelled) -> Any:
         raise refuse_value(flat[bad], table.rows[row], table.columns[column], table.advice)
     dtype = _integer_type(int(flat.max(initial=0)), flat.size)
     if isinstance(values, np.ndarray):
-        return values.astype(dtype, copy=False)
+        return values.astype(dtype, copy=not values.flags.writeable)
     from scipy import sparse
 
     layout = sparse.csr_array if values.format == "csr" else sparse.csc_array

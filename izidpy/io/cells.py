@@ -20,6 +20,7 @@ _NUMBER_LIKE = re.compile(r"[+\-−]?[.,]?\d[\d.,'’ \xa0\u202f]*(?:[eE][+-]?\d
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,4})?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
 _CLEARLY_DECIMAL = re.compile(r"(?:0|\d{4,})([.,])\d+|\d+([.,])(?:\d\d?|\d{4,})")
+_CLEARLY_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}[.,]\d")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -55,6 +56,11 @@ def may_be_thousands(cell: str) -> bool:
 def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The marks that cells such as 0.000 or 12,5 show to be decimal."""
     return {match[1] or match[2] for match in map(_CLEARLY_DECIMAL.fullmatch, cells) if match}
+
+
+def thousands_mark(cells: Iterable[str]) -> str | None:
+    """The mark that a cell such as 1,234,567 or 1.234,5 shows to separate thousands."""
+    return next((match[1] for match in map(_CLEARLY_GROUPED.match, cells) if match), None)
 
 
 def to_number(cell: str, thousands: str | None = None) -> Decimal | None:

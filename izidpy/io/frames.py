@@ -1,6 +1,7 @@
 """Turns a grid into a data frame of labels and numbers."""
 
 from collections import Counter
+from collections.abc import Callable, Container, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -17,12 +18,14 @@ from izidpy.io.cells import (
     has_leading_zero,
     is_number,
     may_be_thousands,
+    thousands_mark,
     to_number,
 )
 from izidpy.io.grid import Grid
 from izidpy.io.limits import MAX_COUNT, check_size
 from izidpy.io.request import Request, choose, listed, quoted
 
+TextColumns = Callable[[Sequence[str]], Container[str]]  # picks them from the header
 _TRUTH = {"true": True, "false": False}
 
 
@@ -34,7 +37,7 @@ class _Codes(dict[str, int]):
         return code
 
 
-def grid_to_frame(grid: Grid, request: Request, *, all_text: bool) -> pd.DataFrame:
+def grid_to_frame(grid: Grid, request: Request, text_columns: TextColumns) -> pd.DataFrame:
     """The grid's columns, each as numbers, truth values or text."""
     width = len(grid.header)
     codes, blocks, aside, rows = _Codes(), [], [], 0
@@ -50,17 +53,16 @@ def grid_to_frame(grid: Grid, request: Request, *, all_text: bool) -> pd.DataFra
     request.set_aside(grid.unit, aside)
     texts = np.fromiter(codes, dtype=object)
     table = _without_margins(np.concatenate(blocks).reshape(-1, width), texts, request)
-    header: list[str] = []
+    filled = [at for at, name in enumerate(grid.header) if name or any(texts[table[:, at]])]
+    header = [grid.header[at] if grid.has_header else str(n) for n, at in enumerate(filled, 1)]
+    as_labels = text_columns(header)
     columns = []
-    for name, column in zip(grid.header, table.T, strict=True):
-        positions, used = pd.factorize(column)
-        distinct = texts[used].tolist()
-        if not name and not any(distinct):
-            continue
-        is_label = names.is_identifier(name) or name == request.id_column
-        keep_text = all_text or is_label or (grid.has_header and not name and not header)
-        header.append(name if grid.has_header else str(len(header) + 1))
-        columns.append(_typed(distinct, name, grid, request, keep_text=keep_text).take(positions))
+    for at, name in zip(filled, header, strict=True):
+        positions, used = pd.factorize(table[:, at])
+        is_index = not name or name.casefold() == (request.id_column or "").casefold()
+        keep_text = is_index or name in as_labels or names.is_identifier(name)
+        typed = _typed(texts[used].tolist(), name, grid, request, keep_text=keep_text)
+        columns.append(typed.take(positions))
     return pd.DataFrame(dict(enumerate(columns))).set_axis(header, axis="columns")
 
 
@@ -80,7 +82,7 @@ def _without_margins(table: NDArray[Any], texts: NDArray[Any], request: Request)
         if all(column and None not in column for column in below):
             request.set_aside("row of units", [" ".join(first[units])])
             table = table[1:]
-    if names.summary_rows(last[:1]) and table[-1, 0] not in table[:-1, 0]:
+    if names.is_summary(last[0]) and table[-1, 0] not in table[:-1, 0]:
         for at in np.flatnonzero([*map(is_number, last)]):
             *parts, total = numbers(table[:, at])
             if total and total == sum(filter(None, parts)):
@@ -99,17 +101,18 @@ def _typed(distinct: list[str], name: str, grid: Grid, request: Request, *, keep
     if all(cell.lower() in _TRUTH for cell in present):
         truths = [None if cell is None else _TRUTH[cell.lower()] for cell in cells]
         return np.array(truths) if complete else pd.array(truths, dtype="boolean")
+    thousands = request.thousands or thousands_mark(present)
     numbers = {}
     for cell in present:
-        number = to_number(cell, request.thousands)
+        number = to_number(cell, thousands)
         is_code = has_leading_zero(cell) or (cell.isdecimal() and len(cell) > 15)
         if number is None or is_code:
             return pd.array(cells, dtype="string")
         numbers[cell] = number
+    if not thousands:
+        _check_marks(present, name, grid)
     if len({*numbers.values()}) < len(numbers):  # as with the diagnosis codes 250.0 and 250.00
         return pd.array(cells, dtype="string")
-    if grid.unit == "line" and not request.thousands:
-        _check_marks(present, name, grid.delimiter)
     values = [None if cell is None else numbers[cell] for cell in cells]
     if all(abs(each) <= MAX_COUNT and each == int(each) for each in numbers.values()):
         whole = [None if each is None else int(each) for each in values]
@@ -117,12 +120,17 @@ def _typed(distinct: list[str], name: str, grid: Grid, request: Request, *, keep
     return np.array([np.nan if each is None else float(each) for each in values])
 
 
-def _check_marks(cells: list[str], name: str, delimiter: str) -> None:
+def _check_marks(cells: list[str], name: str, grid: Grid) -> None:
     """Refuse a column like 950 and 1,234, in which nothing shows the mark to be decimal."""
-    marked = [cell for cell in cells if "," in cell or "." in cell]
-    if marked and all(map(may_be_thousands, marked)):
-        all_alike = delimiter != ";" and len(marked) == len(cells)
-        if "," in marked[0] or not (delimiter == "," or all_alike):
+    for mark in ",.":
+        marked = [cell for cell in cells if mark in cell]
+        if not marked or not all(map(may_be_thousands, marked)):
+            continue
+        if grid.unit == "row":  # a workbook's own numbers come with a point and no final zero
+            is_decimal = not any(cell.endswith("0") for cell in marked)
+        else:
+            is_decimal = grid.delimiter == "," or (grid.delimiter != ";" and marked == cells)
+        if mark == "," or not is_decimal:
             raise InputError(f"a cell of column {quoted(name)} {ambiguous_number(marked[0])}")
 
 

@@ -167,7 +167,7 @@ def _is_header(rows: list[Row], unit: str) -> bool:
     if len(labels) > 2 and are_consecutive(labels):
         return True
     is_htseq = len(below) == 2 or any(row.cells[0].startswith("__") for row in body)
-    if is_htseq or len({*labels}) < len(labels):
+    if is_htseq or corner == "N_unmapped" or len({*labels}) < len(labels):
         return False
     raise InputError(
         f"{unit} {first.line} ({quoted(corner)}) holds numbers, which may be names or counts. With "

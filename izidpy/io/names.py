@@ -1,7 +1,8 @@
 """What the name of a row or column says about it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from string import digits
 
 
@@ -14,14 +15,16 @@ def _pattern(*alternatives: str) -> re.Pattern[str]:
 _SAMPLE = "(x )?(sample|specimen|subject|patient|participant|barcode|cell|library)s?"
 _FEATURE = "(x )?(otu|asv|zotu|feature|gene|transcript|taxon|taxa|tax|probe|peak|clade|entrez)s?"
 _SUFFIX = "( (id|name|no|nr|number|code)s?)?"
-_SAMPLE_ID = _pattern(_SAMPLE + _SUFFIX)
+_SAMPLE_ID, _FEATURE_ID = _pattern(_SAMPLE + _SUFFIX), _pattern(_FEATURE + _SUFFIX)
 _IDENTIFIER = _pattern(
     _SAMPLE + _SUFFIX,
     _FEATURE + _SUFFIX,
     r"id|.*[\W_]id|.*(?-i:[a-z]I[Dd])|name|identifier|accession|seqn|entrez gene( id)?",
 )
 # What pandas and R call a column of row names that had no name.
-_UNNAMED = _pattern("", "x|index|row|row names?|rn|unnamed 0|index level 0", r"\.\.\.1")
+_UNNAMED = _pattern(
+    "", "x|index|row|row names?|rn|(index )?level 0", r"\.\.\.1|x\.\d|unnamed 0(\.\d)?"
+)
 _TOTAL = (
     "(grand |sub |row |col |column )?(total|sum)s?( (read|count)s?)?|(row |col )?means?|average"
     "|median|library size|lib size"
@@ -38,21 +41,47 @@ _ANNOTATION = _pattern(
     "taxonomy( (id|lvl))?|(consensus )?lineage|confidence|(ncbi )?tax(on)? id|tax rank",
     "domain|(super )?kingdom|phylum|class|order|family|genus|species|strain|sequence",
     "chr|chrom|chromosome( name)?|seqnames?|strand|(chrom|gene|tx) (start|end)( bp)?",
-    "(gene |transcript |effective |eff |exon )?length|gc content|label|num (otu|asv)s",
+    "((gene|transcript|tx|cds|effective|eff|exon|exonic|seq|sequence) )?(length|width)( bp)?",
+    "gc content|label|num (otu|asv)s|exon (number|count)|(n|num) exons|gene|hgnc|date",
+    "tax level|daughter levels",  # mothur's tax.summary
+    "kraken_assigned_reads|added_reads|fraction_total_reads",  # Bracken, beside new_est_reads
     "(gene )?(id|name|symbol|type|biotype|description)|entrez( gene)?( id)?",
-    r"(sample|subject|patient|otu|asv|feature|transcript) id|.*[\W_]id|unnamed 0",
+    r"(sample|subject|patient|otu|asv|feature|transcript) (id|no|nr|number)|.*[\W_]id",
+    r"index|unnamed 0(\.\d)?",
 )
 _CHROMOSOME = _pattern("chr|chrom|chromosome( name)?|seqnames?|seqid|contig|scaffold|strand")
 _START, _END = _pattern("start( position)?"), _pattern("(end|stop)( position)?")
-_COORDINATE = _pattern("(start|end|stop)( position)?|pos|position|width|gc")
+_COORDINATE = _pattern("(start|end|stop)( position)?|pos|position|gc")
 # Numbers that describe a sample. Any of these may also be a sample's own name.
 _TRAIT = _pattern(
-    "age|sex|gender|bmi|batch|group|condition|treatment|replicate|time( point)?|day|week|visit",
-    "(read |sequencing )?depth|subject|patient|plate|run|lane",
+    "((host|body|birth|gestational|maternal|study|treatment|collection|sampling|extraction|pcr"
+    "|seq|sequencing|read|library) )?"
+    "(age|sex|gender|bmi|height|weight|batch|group|condition|treatment|replicate|time( point)?"
+    "|day|week|month|year|visit|depth|subject|patient|participant|donor|cohort|site|cage|plate"
+    "|run|lane)"
+    r"( (no|nr|num|number|code|group|(in )?(years|yrs|months|weeks|days|kg|cm))|[\W_]at[\W_].+)?",
+    r"(day|week|month|year)s[\W_](since|post|after)[\W_].+",
+    "((n|num|number of|no of|total|raw|input|filtered) )?(read|seq|sequence|umi)s",
+    "read (count|total)s?",
+    r"(?-i:n(Count|Feature)_)\w+|n_counts|n_genes(_by_counts)?",  # Seurat and Scanpy
+    "(seurat )?clusters?|leiden|louvain",
 )
+_NUMBERING = _pattern("#|no|nr|num|number|rank|serial|s no|x")
 _SEQUENCE = re.compile("[ACGTN]{30,}", re.IGNORECASE)  # longer than any cell barcode
-_SAMPLE_CODE = re.compile(rf"(s|{_SAMPLE}|[sed]r[rs]|gsm)[\W_]?\d+|[ACGT]{{8,20}}(-\d+)?", re.I)
-_FEATURE_CODE = re.compile(r"(z?otu|asv|denovo)[\W_]?\d+|ENS[A-Z]*[GT]\d{11}.*|[ACGTN]{30,}", re.I)
+_SAMPLE_CODE = re.compile(
+    r"(sample|specimen|subject|patient|participant|[sed]r[rs]|gsm)[\W_]?\d+|[ACGT]{16}-\d+", re.I
+)
+# S1 may be a species too, and a short sequence a guide or a clone's barcode.
+_LIKELY_SAMPLE = re.compile(
+    rf"{_SAMPLE_CODE.pattern}|(s|{_SAMPLE})[\W_]?\d+|[ACGT]{{8,20}}(-\d+)?", re.I
+)
+_FEATURE_CODE = re.compile(
+    r"(z?otu|asv|denovo)[\W_]?\d+|ENS[A-Z]*[GT]\d{11}.*|[ACGTN]{30,}"
+    r"|[0-9a-f]{32}|(d_0|[dk])__.+",  # QIIME 2's hashes and lineages
+    re.I,
+)
+_REMAINDER = _pattern("others?|rare|unknown|(unassigned|unclassified).*")
+_DIGITS = re.compile(r"\d+")
 
 
 def is_identifier(name: str) -> bool:
@@ -60,22 +89,34 @@ def is_identifier(name: str) -> bool:
     return _IDENTIFIER.fullmatch(name) is not None
 
 
-def has_samples_in_rows(
-    corner: str, columns: Sequence[str], rows: Sequence[str] = ()
-) -> bool | None:
+def is_long_table(texts: Sequence[str]) -> bool:
+    """Whether columns of text with these names give both a sample and a feature on each row."""
+    return any(map(_SAMPLE_ID.fullmatch, texts)) and any(map(_FEATURE_ID.fullmatch, texts))
+
+
+def _mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
+    some = names[:: len(names) // 25 + 1]
+    return 2 * sum(pattern.fullmatch(name) is not None for name in some) > len(some)
+
+
+def are_feature_codes(names: Sequence[str]) -> bool:
+    """Whether most of the names are such as Otu001, a lineage or a sequence."""
+    return _mostly(_FEATURE_CODE, names)
+
+
+def has_samples_in_rows(corner: str, columns: Sequence[str], rows: Sequence[str]) -> bool | None:
     """Whether the names show that features are in columns. `corner` heads the rows' names.
 
-    None if only the corner says so: people write "sample" there for either axis.
+    None if there is one weak sign of it, such as "sample", which people write for either axis.
     """
-
-    def mostly(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
-        return 2 * sum(pattern.fullmatch(name) is not None for name in names[:50]) > len(names[:50])
-
-    if mostly(_FEATURE_CODE, rows) or mostly(_SAMPLE_CODE, columns):
+    if are_feature_codes(rows) or _mostly(_LIKELY_SAMPLE, columns):
         return False
-    if mostly(_FEATURE_CODE, columns):
+    if are_feature_codes(columns) or _mostly(_SAMPLE_CODE, rows):
         return True
-    return (mostly(_SAMPLE_CODE, rows) or None) if _SAMPLE_ID.fullmatch(corner) else False
+    if _SAMPLE_ID.fullmatch(corner):
+        return _mostly(_LIKELY_SAMPLE, rows) or None
+    says_nothing = is_unnamed(corner) or corner.lower() in ("id", "name")
+    return None if says_nothing and _mostly(_LIKELY_SAMPLE, rows) else False
 
 
 def is_unnamed(name: str) -> bool:
@@ -103,21 +144,57 @@ def coordinate_columns(
     return found if are_ranges else []
 
 
-def _positions(pattern: re.Pattern[str], names: Sequence[str]) -> list[int]:
-    # None of the names looked for ends in a digit, as most feature names do.
+def fraction_columns(header: Sequence[str]) -> list[int]:
+    """The positions of the shares that Bracken writes beside each sample's reads."""
     return [
-        at for at, name in enumerate(names) if name[-1:] not in digits and pattern.fullmatch(name)
+        at
+        for at, name in enumerate(header[1:], 1)
+        if name.endswith("_frac") and header[at - 1] == name.removesuffix("frac") + "num"
     ]
 
 
-def summary_rows(names: Sequence[str]) -> list[int]:
-    """The positions of totals and of the counters that aligners add."""
-    return _positions(_SUMMARY, names)
+def is_numbering(name: str) -> bool:
+    """Whether people give this name to a column that numbers the rows."""
+    return _NUMBERING.fullmatch(name) is not None
 
 
-def traits(features: Sequence[str]) -> list[int]:
-    """The positions of names that are not features, but things known about each sample."""
-    return _positions(_TRAIT, features)
+def is_summary(name: str) -> bool:
+    """Whether a row with this name is a total, or a counter that an aligner adds."""
+    return _SUMMARY.fullmatch(name) is not None
+
+
+def worded(names: Sequence[str]) -> dict[int, str]:
+    """The names, by position, that do not end in a digit. No summary or trait does."""
+    return {at: name for at, name in enumerate(names) if name[-1:] not in digits}
+
+
+def traits(features: Mapping[int, str], length: int) -> list[int]:
+    """The positions of things known about each sample, among some of `length` features."""
+    found = [
+        at
+        for at, name in features.items()
+        if _TRAIT.fullmatch(name) and not (name == "run" and 50 < at < length - 50)  # a fly gene
+    ]
+    return found if len(found) < length else []
+
+
+def odd_at_ends(names: Sequence[str], most: int) -> list[int]:
+    """The positions of up to `most` names at either end, around a series such as Otu1, Otu2."""
+    if len(names) < 5:
+        return []
+    middle = names[len(names) // 2]
+
+    def is_odd(at: int) -> bool:
+        if _FEATURE_CODE.fullmatch(middle):
+            return not _FEATURE_CODE.fullmatch(names[at])
+        return stem(names[at]) != stem(middle)
+
+    positions = range(len(names))
+    ends = [[*takewhile(is_odd, end[: most + 1])] for end in (positions, positions[::-1])]
+    odd = sorted(ends[0] + ends[1])
+    if max(map(len, ends)) > most or len(names) - len(odd) < max(4, len(odd)):
+        return []
+    return [at for at in odd if not _REMAINDER.fullmatch(names[at])]
 
 
 def are_sequences(names: Sequence[str]) -> bool:
@@ -125,6 +202,11 @@ def are_sequences(names: Sequence[str]) -> bool:
     return bool(names) and all(map(_SEQUENCE.fullmatch, names))
 
 
+def stem(name: str) -> str:
+    """What the names of a series such as S1 and S2 share."""
+    return _DIGITS.sub("0", name)
+
+
 def are_alike(first: str, second: str) -> bool:
-    """Whether two names differ only in their numbers, as S1 and S2 do."""
-    return first != second and re.sub(r"\d+", "0", first) == re.sub(r"\d+", "0", second)
+    """Whether two names differ only in their numbers."""
+    return first != second and stem(first) == stem(second)

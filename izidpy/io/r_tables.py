@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from izidpy.errors import InputError
-from izidpy.io.assemble import Labelled, numbered, plain_table
-from izidpy.io.cells import as_text
-from izidpy.io.columns import annotation_columns
+from izidpy.io.assemble import Labelled, numbered
 from izidpy.io.limits import check_size
 from izidpy.io.r_format import RMatrix, RValue, as_column, dimnames, from_r_bytes
 from izidpy.io.request import Request, choose
-from izidpy.io.typed_counts import frame_counts
+from izidpy.io.table import Axis
+from izidpy.io.typed_counts import frame_counts, matrix_counts
 
 
 def _as_table(value: Any) -> Any:
@@ -77,18 +76,14 @@ def read_r_counts(data: bytes, request: Request) -> Labelled:
     else:
         from scipy import sparse
 
+        request.allow("a sparse matrix", "sheet")
         check_size(*slots["Dim"], stored=len(slots["x"]))  # type: ignore[misc]
         values = sparse.csc_array((slots["x"], slots["i"], slots["p"]), shape=tuple(slots["Dim"]))
         values.check_format()
         rows, columns = dimnames(slots["Dimnames"])
     header = _texts(columns) or numbered(values.shape[1], "columns", request)
-    table = Labelled(values, _texts(rows) or numbered(values.shape[0], "rows", request), header)
+    row_names = _texts(rows) or numbered(values.shape[0], "rows", request)
     if "taxa_are_rows" in slots:
-        return table.fix_axis("rows" if slots["taxa_are_rows"][0] else "columns", "phyloseq")
-
-    def first_cells(at: int) -> list[str]:
-        return [*map(as_text, values[:200, at].tolist())] if isinstance(found, RMatrix) else ["0"]
-
-    annotations = sorted(annotation_columns(header, first_cells, "", request))
-    request.set_aside("column", table.drop("columns", annotations))
-    return plain_table(table.values, table.rows, table.columns, "", request)
+        axis: Axis = "rows" if slots["taxa_are_rows"][0] else "columns"
+        return Labelled(values, row_names, header).fix_axis(axis, "phyloseq")
+    return matrix_counts(values, row_names, header, request)

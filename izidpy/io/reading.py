@@ -12,10 +12,11 @@ from izidpy.errors import InputError, import_optional
 from izidpy.io import biom_tables, cell_ranger, h5ad, mothur, r_tables
 from izidpy.io.assemble import Labelled, assemble
 from izidpy.io.cells import as_text as cell_text
-from izidpy.io.frames import grid_to_frame, labelled_frame
+from izidpy.io.frames import TextColumns, grid_to_frame, labelled_frame
 from izidpy.io.grid import Grid
 from izidpy.io.layout import find_grid
 from izidpy.io.limits import check_bytes, check_size
+from izidpy.io.lookalikes import refuse_lookalike
 from izidpy.io.output import PathLike
 from izidpy.io.request import Request, listed
 from izidpy.io.source import decompressed, format_of, in_memory, open_binary, read_text, read_whole
@@ -117,7 +118,7 @@ def read_frame(
     sheet: str | int | None = None,
     id_column: str | None = None,
     ignore: Sequence[str] = (),
-    as_text: bool = False,
+    as_text: bool | TextColumns = False,
     delimiter: str | None = None,
     header_line: int | None = None,
     thousands: str | None = None,
@@ -136,8 +137,8 @@ def read_frame(
         A column to make the index, as text. Row names that R or pandas wrote are the index anyway.
     ignore : sequence of str, optional
         Columns to leave out.
-    as_text : bool, default False
-        Keep every column as text.
+    as_text : bool or callable, default False
+        Keep every column as text, or those that this function picks from the list of their names.
     sheet, delimiter, header_line, thousands, encoding : optional
         As for `read_counts`.
 
@@ -163,10 +164,11 @@ def read_frame(
         thousands=thousands,
         encoding=encoding,
     )
+    text_columns = as_text if callable(as_text) else set if as_text else lambda _: ()
     with _reading(path) as file, _opened(file) as (stream, kind):
         if kind in ("text", "workbook"):
             grid = _read_grid(stream, kind, request, counts=False)
-            return labelled_frame(grid_to_frame(grid, request, all_text=as_text), request)
+            return labelled_frame(grid_to_frame(grid, request, text_columns), request)
         if kind == "r":
             request.allow("an R file", "sheet", "id_column")
             frame = r_tables.read_r_frame(read_whole(stream), request)
@@ -174,9 +176,12 @@ def read_frame(
             frame = _read_parquet(stream, request)
         else:
             raise InputError("this is not a plain table. Give CSV, TSV, xlsx, Parquet or rds.")
-        if as_text:
-            texts = frame.astype(object).map(lambda value: cell_text(value) or None)
-            frame = texts.astype("string")
+        header = [*map(str, frame.columns)]
+        as_labels = text_columns(header)
+        for at, name in enumerate(header):
+            if name in as_labels:
+                cells = [cell_text(value) or None for value in frame.iloc[:, at].tolist()]
+                frame.isetitem(at, pd.array(cells, dtype="string"))
         return labelled_frame(frame, request)
 
 
@@ -258,7 +263,10 @@ def _read_grid(stream: IO[bytes], kind: str, request: Request, *, counts: bool) 
         request.allow("a workbook", "sheet", *_GRID_OPTIONS)
         return find_grid(read_sheet(stream, request), request, counts=counts, is_sheet=True)
     request.allow("a text file", "delimiter", "encoding", *_GRID_OPTIONS)
-    return find_grid(read_text(stream, request), request, counts=counts)
+    text = read_text(stream, request)
+    if counts:
+        refuse_lookalike(text)
+    return find_grid(text, request, counts=counts)
 
 
 def _read_parquet(stream: IO[bytes], request: Request) -> pd.DataFrame:
@@ -266,7 +274,7 @@ def _read_parquet(stream: IO[bytes], request: Request) -> pd.DataFrame:
     parquet = import_optional("pyarrow.parquet", extra="formats", purpose="Reading Parquet")
     file = parquet.ParquetFile(stream)
     check_size(file.metadata.num_rows, file.metadata.num_columns)
-    frame: pd.DataFrame = file.read(use_threads=False).to_pandas()
+    frame: pd.DataFrame = file.read(use_threads=False).to_pandas(use_threads=False)
     if frame.index.name is not None:  # pandas stores consecutive names as only a range
         frame.index = pd.Index(frame.index.to_numpy(), name=frame.index.name)
     return frame

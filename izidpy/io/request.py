@@ -24,7 +24,7 @@ class Request:
     thousands: str | None = None
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
-    ignored: set[str] = field(default_factory=set)  # the names in `ignore` that were found
+    left_out: set[str] = field(default_factory=set)  # the names that have been set aside
 
     def __post_init__(self) -> None:
         if self.features not in (None, "rows", "columns"):
@@ -52,12 +52,15 @@ class Request:
 
     def set_aside(self, what: str, names: Sequence[str]) -> None:
         """Note that `names`, each of which is a `what`, were not counted."""
+        self.left_out.update(names)
         if names:
             self.notes.append(f"Set aside {what}{'s' * (len(names) > 1)}: {listed(names)}")
 
 
 def option(name: str) -> str:
-    """An option, as the command and Python spell it."""
+    """An option, as the command and Python spell it. One with its dashes is the command's alone."""
+    if name.startswith("--"):
+        return name
     return f"--{name.replace('_', '-')} ({name}= in Python)"
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from izidpy._text import counted
 
 Axis = Literal["rows", "columns"]
+AXES: tuple[Axis, ...] = ("rows", "columns")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

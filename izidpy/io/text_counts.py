@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from izidpy.errors import InputError
 from izidpy.io import names
-from izidpy.io.assemble import LARGE, Labelled, plain_table, stack_blocks
+from izidpy.io.assemble import LARGE, Labelled, stack_blocks
 from izidpy.io.cells import BadCell, decimal_marks, is_number, is_text, to_count
 from izidpy.io.columns import assign_roles
 from izidpy.io.digits import parse_plain_block
 from izidpy.io.grid import Grid, Row
 from izidpy.io.limits import check_size
+from izidpy.io.lookalikes import refuse_strands
+from izidpy.io.plain import plain_table
 from izidpy.io.request import Request, option, quoted
 
 
@@ -42,12 +44,11 @@ class CountParser(dict[str, int]):
 def read_text_counts(grid: Grid, request: Request, stem: str) -> Labelled:
     """The counts under a grid's header. A lone column with no name takes the file's, `stem`."""
     body = _Body(grid, request, stem)
+    refuse_strands(grid, body.column_names, request)
     values = stack_blocks(body.blocks(), large=_is_large(grid))
     request.set_aside(grid.unit, body.aside)
-    identifier = body.roles.identifier
-    corner = "" if identifier is None else grid.header[identifier]
-    row_names = None if identifier is None else body.row_names
-    table = plain_table(values, row_names, body.column_names, corner, request)
+    row_names = None if body.roles.identifier is None else body.row_names
+    table = plain_table(values, row_names, body.column_names, body.roles.feature_axis, request)
     if [name.lower() for name in grid.header[:3]] == ["geneid", "chr", "start"]:
         table.fix_axis("rows", "featureCounts")
     return table
@@ -152,10 +153,7 @@ class _Body:
         return False
 
     def _is_not_counts(self, name: str, cells: list[str]) -> bool:
-        if name in self.request.ignore:
-            self.request.ignored.add(name)
-            return True
-        if names.summary_rows([name]):
+        if name in self.request.ignore or names.is_summary(name):
             return True
         if any(map(is_number, cells)):
             return False

@@ -1,6 +1,7 @@
-"""Finds the counts in a frame whose columns have types, as those of R and Parquet do."""
+"""Finds the counts in a frame or matrix whose columns have types, as in R and Parquet."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,53 +9,77 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from izidpy.errors import InputError
-from izidpy.io.assemble import Labelled, plain_table
-from izidpy.io.cells import (
-    BadCell,
-    as_text,
-    to_count,
-)
+from izidpy.io.assemble import Labelled, dense
+from izidpy.io.cells import BadCell, as_text, is_text, to_count
 from izidpy.io.columns import assign_roles
 from izidpy.io.limits import MAX_COUNT
+from izidpy.io.names import is_identifier
+from izidpy.io.plain import plain_table
 from izidpy.io.request import Request, quoted
 
 _FIRST_CELLS = 200
 
 
-def _as_texts(column: "pd.Series[Any]") -> list[str]:
-    return [*map(as_text, column.tolist())]
+def _as_texts(column: "pd.Series[Any] | NDArray[Any]") -> list[str]:
+    cells = column.tolist()
+    if column.dtype.kind == "O" and {*map(type, cells)} == {str}:
+        return [*map(str.strip, cells)]
+    return [*map(as_text, cells)]
+
+
+def _as_names(cells: Sequence[str]) -> list[str]:
+    """Cells that a file stores as names, marked so that none passes for a number."""
+    return [cell if is_text(cell) else f"name {cell}" for cell in cells]
+
+
+def matrix_counts(values: Any, rows: list[str], header: list[str], request: Request) -> Labelled:
+    """The counts among the columns of a dense or sparse matrix of numbers."""
+
+    @cache
+    def first_cells(at: int) -> Sequence[str]:
+        if at == 0:
+            return _as_names(rows[:_FIRST_CELLS])
+        return _as_texts(dense(values[:_FIRST_CELLS, at - 1 : at]).ravel())
+
+    roles = assign_roles(["", *header], first_cells, request, range(1, len(header) + 1))
+    kept = [at - 1 for at in roles.counts]
+    values = values[:, kept] if len(kept) < len(header) else values
+    return plain_table(values, rows, [header[at] for at in kept], roles.feature_axis, request)
 
 
 def frame_counts(frame: pd.DataFrame, request: Request) -> Labelled:
     """The frame's counts, with its index or a column of text naming the rows."""
-    header = [as_text(name) for name in frame.columns]
-    columns = [column for _, column in frame.items()]
-    if not isinstance(frame.index, pd.RangeIndex):
-        levels = range(frame.index.nlevels)
-        columns[:0] = [frame.index.get_level_values(level).to_series() for level in levels]
-        header[:0] = [as_text(name) for name in frame.index.names]
-    has_index = len(header) > frame.shape[1]
+    has_index = not isinstance(frame.index, pd.RangeIndex)
+    header = [*map(as_text, [*frame.index.names] * has_index + frame.columns.tolist())]
+    if has_index:
+        levels = frame.index.set_names([None] * frame.index.nlevels).to_frame()
+        frame = pd.concat([levels, frame], axis="columns")
+    dtypes = frame.dtypes.tolist()
 
+    @cache
     def first_cells(at: int) -> Sequence[str]:
-        column = columns[at]
-        if 12 < at < len(header) - 12 and column.dtype.kind in "iuf":
-            return ["0"]  # deep in a wide table, the type says enough
-        cells = _as_texts(column.iloc[:_FIRST_CELLS])
-        is_stored_as_name = column.dtype.kind == "O" and (
-            at == 0 or isinstance(column.dtype, pd.CategoricalDtype)
-        )
-        return [f"name {cell}" for cell in cells] if is_stored_as_name else cells
+        cells = _as_texts(frame.iloc[:_FIRST_CELLS, at])
+        if at == 0 and has_index and not header[0]:
+            return cells  # which may be row numbers, left over from filtering
+        is_name = at == 0 or isinstance(dtypes[at], pd.CategoricalDtype)
+        return _as_names(cells) if is_name and dtypes[at].kind == "O" else cells
 
     # An index names the rows whatever it is called.
-    as_seen = ["", *header[1:]] if has_index and request.id_column is None else header
-    roles = assign_roles(as_seen, first_cells, request)
-    rows = None if roles.identifier is None else _as_texts(columns[roles.identifier])
-    numbers = [_as_numbers(columns[at], header[at], rows, request) for at in roles.counts]
-    if not numbers[0].size:
+    is_renamed = has_index and request.id_column is None and not is_identifier(header[0])
+    numeric = {at for at, dtype in enumerate(dtypes) if dtype.kind in "iuf"}
+    roles = assign_roles(["", *header[1:]] if is_renamed else header, first_cells, request, numeric)
+    if not len(frame):
         raise InputError("the table has a header but no rows.")
-    corner = "" if roles.identifier is None else header[roles.identifier]
-    values = np.stack(numbers).T
-    return plain_table(values, rows, [header[at] for at in roles.counts], corner, request)
+    rows = None if roles.identifier is None else _as_texts(frame.iloc[:, roles.identifier])
+    names = [header[at] for at in roles.counts]
+    counts = frame.iloc[:, roles.counts]
+    dtype, *others = {dtypes[at] for at in roles.counts}
+    if not others and isinstance(dtype, np.dtype) and dtype.kind in "iuf":
+        values = counts.to_numpy()
+    else:
+        columns = zip(names, counts.items(), strict=True)
+        values = np.stack([_as_numbers(each, name, rows, request) for name, (_, each) in columns]).T
+    return plain_table(values, rows, names, roles.feature_axis, request)
 
 
 def _as_numbers(

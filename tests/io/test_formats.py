@@ -62,6 +62,14 @@ def test_workbook_with_two_tables_needs_a_choice(tmp_path):
         read_counts(path, sheet="Gut")
 
 
+@pytest.mark.parametrize("typed", ["12,500", "12.500"])
+def test_workbook_text_with_a_thousands_mark_is_no_decimal(tmp_path, typed):
+    path = save_workbook(tmp_path / "a.xlsx", S=[["size", "depth"], [1.125, typed], [2, 950]])
+    with pytest.raises(InputError, match=f"'depth' is {typed}.*--thousands"):
+        read_frame(path)
+    assert read_frame(path, as_text=lambda header: header[1:])["size"].tolist() == [1.125, 2]
+
+
 def test_workbook_notes_genes_that_became_dates(tmp_path):
     path = save_workbook(tmp_path / "a.xlsx", S=[["gene", "a"], [datetime.date(2024, 9, 2), 1]])
     assert "dates: '2024-09-02'" in read_counts(path).set_aside[0]
@@ -75,6 +83,7 @@ def test_workbook_notes_genes_that_became_dates(tmp_path):
         FRAME.reset_index(names="name").assign(taxonomy="k__A", Length=[5, 6, 7]),
         FRAME.astype("Int32").assign(site=pd.Categorical(["1", "2", "1"])),
         FRAME.astype(str),
+        FRAME.reset_index(names="gene").set_axis(["3", "8", "9"]),
     ],
 )
 def test_parquet(tmp_path, frame):

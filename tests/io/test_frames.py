@@ -1,5 +1,8 @@
 """Plain tables of labels and numbers, and the commands' options."""
 
+import os
+import threading
+
 import click
 import pandas as pd
 import pytest
@@ -7,7 +10,8 @@ from click.testing import CliRunner
 
 from izidpy import InputError
 from izidpy.cli import options
-from izidpy.io import read_frame
+from izidpy.cli.density import density
+from izidpy.io import read_exposure, read_frame
 
 CLEAN = "id,site,depth,score,ill\n1,Zürich,1200,0.5,TRUE\n2,None,NA,1.25,FALSE\n3,,30,2,\n"
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -52,6 +56,8 @@ def test_types_and_missing_cells(saved, contents):
             "rating,n\nGood,1\nPoor,2\nAverage,4\n",
             {"rating": ["Good", "Poor", "Average"], "n": [1, 2, 4]},
         ),
+        ('a,b\n"12,000",1\n"1,234,567",2\n', {"a": [12_000, 1_234_567], "b": [1, 2]}),
+        ("a;b\n12.000;1\n1.234,5;2\n", {"a": [12_000, 1234.5], "b": [1, 2]}),
         ("a,b\n1.234,1\n3,2\n", {"a": [1.234, 3], "b": [1, 2]}),
         ("role,n\npatient,3\nnurse,1\n", {"role": ["patient", "nurse"], "n": [3, 1]}),
         ("# cigs,sex\n3,F\n", {"cigs": [3], "sex": ["F"]}),
@@ -85,6 +91,7 @@ def test_options(saved):
         ("a,,b\n1,2,3\n", "column 2 has no name"),
         ("a,b,c\n1,2,3\n4,5,6\n7,8\n", "line 4.*2 cells"),
         ("a;b\n950;1\n1.200;2\n", "column 'a' is 1.200.*--thousands"),
+        ("a;b\n1;1\n1.000;2\n", "column 'a' is 1.000.*--thousands"),
         ('{"rows": []}', "not a plain table"),
     ],
 )
@@ -120,3 +127,34 @@ def test_a_decimal_comma_in_every_row_is_not_the_delimiter(tmp_path):
     path = tmp_path / "depths.csv"
     path.write_text(";site;depth\n" + "".join(f"s{i};arm;{i},5\n" for i in range(40)))
     assert list(read_frame(path)["depth"]) == [i + 0.5 for i in range(40)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "kit,n\n2,950\n1.10,1200\n",
+        'n,sample\n950,2\n"1 200",1.10\n',
+        '"","x"\n"2",950\n"1.10",1200\n',
+        '"","sample","depth"\n"1","2",950\n"2","1.10",1200\n',
+        "subject_id,sample_id,lib.size\n1,2,950\n2,1.10,1200\n",
+    ],
+)
+def test_depths_belong_to_the_samples_names(saved, text):
+    assert read_exposure(saved(text)).to_dict() == {"2": 950, "1.10": 1200}
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.parametrize("is_command", [False, True])
+def test_depths_and_weights_come_through_a_pipe(tmp_path, is_command):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=["kit,n\na,1.2e3\nb,5\n"], daemon=True).start()
+    if is_command:
+        result = CliRunner().invoke(density, [str(pipe), "--weight", "N", "--method", "tree"])
+        assert result.stdout.startswith("1,205 observations")
+    else:
+        assert read_exposure(pipe).to_dict() == {"a": 1200, "b": 5}
+
+
+def test_an_option_of_the_command_alone_is_spelt_as_typed(saved):
+    result = CliRunner().invoke(density, [str(saved(CLEAN)), "--weight", "typo"])
+    assert "With --weight, choose" in str(result.exception)

@@ -22,6 +22,7 @@ from izidpy.io import grid, limits, text_counts
 CLEAN = "OTU,gut é,skin,Müller\n007,0,1200,3\n7,5,0,15\nPré 3,1,2,0\n"
 HEADER, *ROWS = CLEAN.splitlines()
 BODY = "\n".join(ROWS) + "\n"
+STAR = "N_unmapped\t5\t5\t5\nN_multimapping\t1\t1\t1\nN_noFeature\t1\t9\t2\ng\t30\t1\t29\n"
 COUNTS = [[0, 5, 1], [1200, 0, 2], [3, 15, 0]]
 
 
@@ -143,6 +144,13 @@ REFUSED = {
     "g1\tNA\ng2\t4\n": "line 1.*missing",
     "id,a,b\ng,1,2\n\nid,c,d\nh,3,4\n": "line 4.*second table",
     "g1\t\ng2\t4\ng3\t5\n": "line 1.*empty",
+    STAR: "STAR's table of one sample.*'1', '2', '3'.*--ignore",
+    " 10.00\t10\t10\tU\t0\tunclassified\n 90.00\t90\t5\tR\t1\troot\n": "Kraken report",
+    "#Number of Samples: 1\n#Total Number of Reads: 3\n#perc\ttot_all\n100\t3\n": "Kraken report",
+    "#Compressed Format: groupIndex,abundance.\nid\ttotal\ta\nM1\t500\t1,500\n": "compress=f",
+    "chr1\t100\t200\tp\t5\nchr1\t300\t400\tq\t1\n": "BED file",
+    ",OTU,Sample,Abundance\n3,a,S1,9\n1,b,S1,2\n2,a,S2,0\n": "long table",
+    ",Bacteroides,Blautia\nS1,1,2\nS2,0,1\n": "'S1', 'S2'.*samples or features.*--features",
     "id,a,b\n": "header but no rows",
     "# Constructed from biom file\n#OTU ID\ta\tb\n": "header but no rows",
     "id,site\ng,gut\n": "no column holds counts",
@@ -179,6 +187,33 @@ def test_refusals_name_the_file_cause_and_place(saved, text, message):
         ("sample,a,b\ngene,,\ng,1,2\n", {"features": "rows"}, {"g": {"a": 1, "b": 2}}),
         ("Group,Otu1,Otu2\ns,1,2\n", {}, {"Otu1": {"s": 1}, "Otu2": {"s": 2}}),
         ("Sample,a,b\nASV_1,1,2\n", {}, {"ASV_1": {"a": 1, "b": 2}}),
+        ("Sample,Control,Treatment\nASV_1,1,2\n", {}, {"ASV_1": {"Control": 1, "Treatment": 2}}),
+        (",a,b\nSRR1,1,2\n", {}, {"a": {"SRR1": 1}, "b": {"SRR1": 2}}),
+        ("sgRNA,Gene,a\ns_1,7157,2\n", {}, {"s_1": {"a": 2}}),
+        ("index,k__A;p__B,site,year\nL1,3.0,gut,2008\n", {}, {"k__A;p__B": {"L1": 3}}),
+        (f"id\t{'4b5e' * 8}\n#q2:types\tnumeric\nL1\t3\n", {}, {"4b5e" * 8: {"L1": 3}}),
+        (
+            ",Unnamed: 0.1,Unnamed: 0,bug,a\n0,0,0,g,5\n1,1,1,h,7\n",
+            {},
+            {"g": {"a": 5}, "h": {"a": 7}},
+        ),
+        (",X.1,X,bug,a\n1,1,1,g,5\n2,2,2,h,7\n", {}, {"g": {"a": 5}, "h": {"a": 7}}),
+        (",X,Y\n1,4,5\n2,6,7\n", {}, {"1": {"X": 4, "Y": 5}, "2": {"X": 6, "Y": 7}}),
+        ("No.,bug,a\n1,f,0\n2,g,0\n3,h,9\n", {}, {"f": {"a": 0}, "g": {"a": 0}, "h": {"a": 9}}),
+        (
+            "5,0,g\n9,2,h\n",
+            {"header_line": 0, "id_column": 3},
+            {"g": {"1": 5, "2": 0}, "h": {"1": 9, "2": 2}},
+        ),
+        ("id,a,b\nTotal,1,2\ng,1,2\n", {"ignore": "Total"}, {"g": {"a": 1, "b": 2}}),
+        ("sample,reads\nS1,5\n", {}, {"reads": {"S1": 5}}),
+        ("name,taxonomy_id,a_num,a_frac\ng,562,120,0.6\n", {}, {"g": {"a_num": 120}}),
+        (
+            "name,kraken_assigned_reads,added_reads,new_est_reads,fraction_total_reads\ng,9,3,12,0.6\n",
+            {},
+            {"g": {"new_est_reads": 12}},
+        ),
+        ("taxlevel,rankID,daughterlevels,total,a\n1,0.1,2,3,3\n", {}, {"0.1": {"a": 3}}),
         ("S1,S2,bug\n1,2,g\n", {}, {"g": {"S1": 1, "S2": 2}}),
         (",gene,a\n3,g,1\n8,h,0\n", {}, {"g": {"a": 1}, "h": {"a": 0}}),
         (",gene_name,a\n3,g,1\n8,h,0\n", {}, {"3": {"a": 1}, "8": {"a": 0}}),
@@ -202,6 +237,8 @@ def test_refusals_name_the_file_cause_and_place(saved, text, message):
         ("id,start,end,a\ng,100,250,2\n", {}, {"g": {"a": 2}}),
         ("chr,pos,probe_id,a\n1,50,p,2\n1,70,q,0\n", {}, {"p": {"a": 2}, "q": {"a": 0}}),
         ("g1\t0.0\ng2\t4.0\n__no_feature\t9\n", {}, {"g1": {"table": 0}, "g2": {"table": 4}}),
+        (STAR, {"ignore": ["1", "2"]}, {"g": {"3": 29}}),
+        (STAR.replace("5\t5\t5", "5\t6\t7"), {}, {"g": {"1": 30, "2": 1, "3": 29}}),
         ("N_unmapped\t5\t5\nN_noFeature\t1\t2\ng\t3\t4\n", {}, {"g": {"1": 3, "2": 4}}),
         ("#q\n#OTU ID\ta\ttaxonomy\n12\t3.0\tk__A; p__B\n", {}, {"12": {"a": 3}}),
         (
@@ -280,6 +317,7 @@ def test_notes_signs_of_damage(saved):
     notes = read_counts(saved("id,a,b,c\n2-Sep,40,1,0\ng,60,99,100\n")).set_aside
     assert "dates: '2-Sep'" in notes[0]
     assert "Every sample sums to 100" in notes[1]
+    assert "parts of others" in read_counts(saved("id,a\nk__A,4\nk__A|p__B,3\n")).set_aside[0]
 
 
 def test_a_missing_file(tmp_path):
