@@ -1,9 +1,10 @@
 """Random streams that depend on the seed and the piece of work, never on who runs it."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from izidpy._arguments import as_whole
 from izidpy.errors import InputError
 
 Seed: TypeAlias = int | np.integer | np.random.Generator | np.random.SeedSequence | None
@@ -15,6 +16,15 @@ def root_seed(rng: Seed) -> int:
         return int(rng)
     # Below 2**53, so that R and JavaScript hold it exactly.
     return int(generator(rng).integers(2**53))
+
+
+def seed_from(random_state: Any) -> int:
+    """The same for scikit-learn's `random_state=`, which may also be a RandomState."""
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**53, dtype=np.int64))
+    if isinstance(random_state, np.random.Generator | np.random.SeedSequence | None):
+        return root_seed(random_state)
+    return as_whole(random_state, "random_state", 0)
 
 
 def generator(rng: Seed) -> np.random.Generator:

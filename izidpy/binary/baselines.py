@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from izidpy.binary.arguments import share, whole_number
+from izidpy._arguments import as_whole
+from izidpy.binary.arguments import share
 from izidpy.binary.table import Array
 from izidpy.errors import InputError
 
@@ -70,7 +71,7 @@ class BlockHistogram:
     n_items: int
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "n_items", whole_number(self.n_items, "n_items"))
+        object.__setattr__(self, "n_items", as_whole(self.n_items, "n_items"))
         if share(self.b, "b") > share(self.a, "a"):
             raise InputError(
                 f"b is {self.b}, but it may not exceed a, which is {self.a}: "

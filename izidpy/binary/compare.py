@@ -8,10 +8,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from izidpy._arguments import as_whole
 from izidpy._blas import one_blas_thread
 from izidpy._seeds import Seed, root_seed, stream
 from izidpy._workers import progress_bar, run_tasks
-from izidpy.binary.arguments import candidates, whole_number
+from izidpy.binary.arguments import candidates
 from izidpy.binary.bernoulli import cell_deviances
 from izidpy.binary.calibration import calibrate
 from izidpy.binary.comparison import Comparison
@@ -117,7 +118,7 @@ def compare_representations(
     candidates(ridge, "ridge", *RIDGE_RANGE)
     if holdout not in ("rows", "cells"):
         raise InputError(f'holdout is {holdout!r}, but it must be "rows" or "cells".')
-    splits = _make_folds(table, whole_number(folds, "folds", 2), holdout, seed)
+    splits = _make_folds(table, as_whole(folds, "folds", 2), holdout, seed)
     ks = _component_counts(n_components, min(map(_most_components, splits)))
 
     def estimator(method: str, k: int) -> DeficitTransformer | None:
@@ -159,7 +160,7 @@ def _component_counts(n_components: Any, most: int) -> list[int]:
         return [k for k in _DEFAULT_KS if k <= most]
     several = isinstance(n_components, Iterable)
     ks = sorted(
-        {whole_number(k, "n_components") for k in (n_components if several else [n_components])}
+        {as_whole(k, "n_components") for k in (n_components if several else [n_components])}
     )
     if not ks or ks[-1] > most:
         raise InputError(

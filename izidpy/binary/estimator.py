@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from izidpy._arguments import as_whole
 from izidpy._blas import one_blas_thread
 from izidpy._seeds import stream
-from izidpy.binary.arguments import whole_number
 from izidpy.binary.linalg import check_shorter_side
 from izidpy.binary.table import Array, Table, TableLike, read_deficits
 from izidpy.errors import InputError, IzidpyWarning
@@ -87,7 +87,7 @@ class DeficitTransformer(TransformerMixin, BaseEstimator, ABC):  # type: ignore[
             )
 
     def _fit_table(self, table: Table) -> Self:
-        k = whole_number(self.n_components, "n_components")
+        k = as_whole(self.n_components, "n_components")
         check_shorter_side(table.shape)
         if k > min(table.shape):
             raise InputError(

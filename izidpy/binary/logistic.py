@@ -8,8 +8,9 @@ import numpy as np
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 
+from izidpy._arguments import as_whole
 from izidpy._blas import one_blas_thread
-from izidpy.binary.arguments import share, whole_number
+from izidpy.binary.arguments import share
 from izidpy.binary.bernoulli import TILE_CELLS, cell_deviances, to_signs
 from izidpy.binary.estimator import DeficitTransformer
 from izidpy.binary.linalg import axis_signs
@@ -40,7 +41,7 @@ class LogisticTransformer(DeficitTransformer):
         """Choose the model's setting if need be, and fit."""
 
     def _fit(self, table: Table, k: int) -> None:
-        tol, max_iter = share(self.tol, "tol"), whole_number(self.max_iter, "max_iter")
+        tol, max_iter = share(self.tol, "tol"), as_whole(self.max_iter, "max_iter")
         whole = Patterns.from_signs(table_signs(table))
         varies, patterns = whole.varies, whole.varying()
         if k > varies.sum():

@@ -6,8 +6,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from izidpy._seeds import stream
-from izidpy.binary.arguments import candidates, seed_from
+from izidpy._seeds import seed_from, stream
+from izidpy.binary.arguments import candidates
 from izidpy.binary.bernoulli import cell_deviances, to_signs
 from izidpy.binary.logistic import LogisticFit, LogisticTransformer
 from izidpy.binary.patterns import Patterns

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from izidpy.binary.arguments import whole_number
+from izidpy._arguments import as_whole
 from izidpy.binary.baselines import independence_r2, nearest_block
 from izidpy.binary.estimator import DeficitTransformer
 from izidpy.binary.frailty import USUAL_MIN_OBSERVED, mean_deficit
@@ -179,7 +179,7 @@ class BinaryPCA(DeficitTransformer):
 
     def _component_number(self, value: int, name: str) -> int:
         check_is_fitted(self)
-        if whole_number(value, name) > self.n_components_:
+        if as_whole(value, name) > self.n_components_:
             raise InputError(
                 f"{name} is {value}, but only {self.n_components_} component(s) were fitted. "
                 "Fit again with a higher n_components."

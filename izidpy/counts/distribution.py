@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from izidpy._arguments import as_whole
 from izidpy._seeds import Seed, generator
 from izidpy.counts.arrays import Floats
 from izidpy.counts.constraints import checked_parameters
@@ -16,7 +17,7 @@ from izidpy.counts.laws import Laws
 from izidpy.counts.models import MODELS, Zeros, find_model
 from izidpy.counts.results import Result
 from izidpy.counts.tails import CEILING, log_far_tail, quantiles, tails
-from izidpy.counts.validation import MAX_DRAWS, as_whole
+from izidpy.counts.validation import MAX_DRAWS
 from izidpy.errors import InputError
 
 _UNDERFLOW = 1e-280

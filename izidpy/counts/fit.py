@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from izidpy._arguments import as_choice, as_probability
 from izidpy.counts.arrays import Floats
 from izidpy.counts.constraints import Constraints
 from izidpy.counts.distribution import Distribution, laws_at
@@ -20,7 +21,7 @@ from izidpy.counts.profile import profile_interval
 from izidpy.counts.results import Result
 from izidpy.counts.tails import CEILING, tails
 from izidpy.counts.uncertainty import SHARES, Uncertainty, uncertainty, wald_interval
-from izidpy.counts.validation import as_choice, as_probability, as_sample, labels_of
+from izidpy.counts.validation import as_sample, labels_of
 from izidpy.errors import InputError
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from izidpy._arguments import as_choice, as_probability
 from izidpy._text import counted
 from izidpy.counts.arrays import Floats
 from izidpy.counts.distribution import Distribution
@@ -17,7 +18,6 @@ from izidpy.counts.models import MODELS
 from izidpy.counts.selection import NO_ADEQUATE_MODEL
 from izidpy.counts.status import ALL_ZERO, FAILED
 from izidpy.counts.uncertainty import SHARES, wald_interval
-from izidpy.counts.validation import as_choice, as_probability
 from izidpy.errors import InputError
 
 

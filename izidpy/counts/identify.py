@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from izidpy._arguments import as_choice, as_probability, as_whole
 from izidpy._seeds import Seed, root_seed, stream
 from izidpy._workers import progress_bar, run_tasks, worker_count
 from izidpy.counts.batches import Batches
@@ -24,7 +25,7 @@ from izidpy.counts.models import MODELS, Model, find_model
 from izidpy.counts.selection import best_models
 from izidpy.counts.statistics import STATISTICS
 from izidpy.counts.uncertainty import uncertainty
-from izidpy.counts.validation import MAX_NSIM, as_choice, as_probability, as_whole
+from izidpy.counts.validation import MAX_NSIM
 from izidpy.errors import InputError, IzidpyWarning
 
 

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from izidpy._arguments import as_choice
 from izidpy._text import plain
 from izidpy.counts.arrays import Floats, Indices
 from izidpy.counts.exposure import as_exposure
 from izidpy.counts.histograms import Histograms
-from izidpy.counts.validation import as_choice, as_counts, labels_of
+from izidpy.counts.validation import as_counts, labels_of
 from izidpy.errors import InputError
 
 MAX_FEATURES = 2_000_000  # the results then take about 10 GB

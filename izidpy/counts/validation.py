@@ -1,7 +1,7 @@
 """Checks of the caller's data and options. Everything behind them trusts its arrays."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -117,23 +117,3 @@ def is_sample(x: Any) -> bool:
 
 def as_sample(x: ArrayLike, name: str = "x") -> NDArray[np.int64]:
     return as_counts(*as_vector(x, name))
-
-
-def as_whole(value: object, name: str, least: int, most: int) -> int:
-    if isinstance(value, Real) and least <= float(value) <= most and float(value).is_integer():
-        return int(float(value))
-    raise InputError(
-        f"{name} is {plain(value)!r}, but it must be a whole number from {least} to {most:,}."
-    )
-
-
-def as_probability(value: object, name: str) -> float:
-    if isinstance(value, Real) and 0 < float(value) < 1:
-        return float(value)
-    raise InputError(f"{name} is {plain(value)!r}, but it must be between 0 and 1, both excluded.")
-
-
-def as_choice(value: object, name: str, choices: Collection[str]) -> str:
-    if isinstance(value, str) and value.strip().lower() in choices:
-        return value.strip().lower()
-    raise InputError(f"{name} is {value!r}, but it must be one of: {', '.join(choices)}.")

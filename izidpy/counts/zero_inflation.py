@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from izidpy._arguments import as_choice, as_whole
 from izidpy._seeds import Seed, root_seed, stream
 from izidpy._workers import progress_bar, run_tasks
 from izidpy.counts.arrays import Floats
@@ -22,7 +23,7 @@ from izidpy.counts.monte_carlo import SequentialCount, at_least, benjamini_hochb
 from izidpy.counts.ratio import RATIO_TOLERANCE, Hypothesis, ratio_statistic, simulated_ratios
 from izidpy.counts.results import Result
 from izidpy.counts.status import FAILED
-from izidpy.counts.validation import MAX_NSIM, as_choice, as_sample, as_whole, is_sample, labels_of
+from izidpy.counts.validation import MAX_NSIM, as_sample, is_sample, labels_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from izidpy._arguments import as_whole
 from izidpy._seeds import Seed, generator
-from izidpy.counts.validation import as_whole
 
 _MODELS = ("poisson", "nb", "zip", "zinb")
 _DEPTHS = (2_000, 60_000)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from izidpy._arguments import as_whole
 from izidpy._seeds import Seed, generator
 from izidpy.counts.distribution import distribution
 from izidpy.counts.models import MODELS, Model, Zeros
-from izidpy.counts.validation import as_whole
 
 # Ranges, drawn from evenly in logarithms. They keep each family away from its limits, where it
 # would be another family.

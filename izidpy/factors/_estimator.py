@@ -12,10 +12,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils.validation import check_is_fitted
 
-from izidpy._seeds import Seed, stream
+from izidpy._arguments import as_whole
+from izidpy._seeds import Seed, seed_from, stream
 from izidpy._text import show
 from izidpy.errors import InputError
-from izidpy.factors._arguments import seed_from, whole_number
 from izidpy.factors._cells import Cells, Floats, collect_cells
 from izidpy.factors._core import Space, Tree
 from izidpy.factors._input import is_count_table, read_count_table, read_observations, row_weights
@@ -202,7 +202,7 @@ class FactorDensity(DensityMixin, BaseEstimator, ABC):  # type: ignore[misc]
         Returns a DataFrame of categoricals, or an array if the fitted variables had no names.
         """
         check_is_fitted(self)
-        n_samples = whole_number("n_samples", n_samples, 0)
+        n_samples = as_whole(n_samples, "n_samples", 0)
         check_dense_size(n_samples * self.n_features_in_, "The sample", "Draw it in parts.")
         codes = self._given(given).sample(n_samples, stream(seed_from(random_state)))
         if self._schema.is_named:

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
+from izidpy._arguments import as_whole
 from izidpy._seeds import Seed
-from izidpy.factors._arguments import whole_number
 from izidpy.factors._cells import Cells
 from izidpy.factors._ensemble import fit_forest
 from izidpy.factors._estimator import FactorDensity
@@ -80,7 +80,7 @@ class PolyaForest(FactorDensity):
         self.random_state = random_state
 
     def _fit_cells(self, cells: Cells, seed: int) -> Mixture:
-        n_trees = whole_number("n_trees", self.n_trees, 1, MAX_TREES)
+        n_trees = as_whole(self.n_trees, "n_trees", 1, MAX_TREES)
         with fitting_threads(self.workers) as threads:
             mixture = fit_forest(cells, n_trees, bool(self.blend), seed, threads)
         classes = mixture.components[n_trees:]

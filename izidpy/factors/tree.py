@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from izidpy._seeds import Seed, stream
+from izidpy._arguments import as_between, as_choice, as_whole
+from izidpy._seeds import Seed, seed_from, stream
 from izidpy.errors import InputError
 from izidpy.factors import _core, _network, _regions
-from izidpy.factors._arguments import number_between, one_of, seed_from, whole_number
 from izidpy.factors._cells import Cells, Floats
 from izidpy.factors._core import Posterior, Published, Space, Tree
 from izidpy.factors._draws import draw_probabilities
@@ -116,14 +116,14 @@ class PolyaTree(FactorDensity):
     def _published_options(self, seed: int) -> Published:
         levels = 0
         if self.lookahead is not None:
-            levels = whole_number("lookahead", self.lookahead, 1, _core.MAX_LOOKAHEAD)
+            levels = as_whole(self.lookahead, "lookahead", 1, _core.MAX_LOOKAHEAD)
         return Published(
-            rho=number_between("rho", self.rho, 0, 1),
-            alpha=number_between("alpha", self.alpha, 1e-12, 1e12),
-            beta=number_between("beta", self.beta, 1e-12, 1e12),
+            rho=as_between(self.rho, "rho", 0, 1),
+            alpha=as_between(self.alpha, "alpha", 1e-12, 1e12),
+            beta=as_between(self.beta, "beta", 1e-12, 1e12),
             lookahead=levels,
-            commit=whole_number("commit", self.commit, 1, levels or 1),
-            random_cuts=one_of("cuts", self.cuts, "sorted", "random") == "random",
+            commit=as_whole(self.commit, "commit", 1, levels or 1),
+            random_cuts=as_choice(self.cuts, "cuts", ("sorted", "random")) == "random",
             max_nodes=2**31 - 1 if levels else MAX_EXACT_NODES,
             seed=int(stream(seed).integers(2**63)),
         )
@@ -152,8 +152,8 @@ class PolyaTree(FactorDensity):
             return space, threads.call(fit_charged, space, cells, axes, seed)
 
     def _fit_cells(self, cells: Cells, seed: int) -> Mixture:
-        is_published = one_of("method", self.method, "charged", "published") == "published"
-        is_mode = one_of("estimate", self.estimate, "mean", "mode") == "mode"
+        is_published = as_choice(self.method, "method", ("charged", "published")) == "published"
+        is_mode = as_choice(self.estimate, "estimate", ("mean", "mode")) == "mode"
         space, posterior = (self._fit_published if is_published else self._fit_charged)(cells, seed)
         mode = _core.mode(posterior)
         estimate = mode if is_mode else posterior
@@ -241,8 +241,8 @@ class PolyaTree(FactorDensity):
             self._mixture.space,
             self._partition,
             self._schema.positions(variables),
-            one_of("pairs", pairs, "all", "within", "between"),
-            None if top is None else whole_number("top", top, 1, _network.MAX_EDGES),
+            as_choice(pairs, "pairs", ("all", "within", "between")),
+            None if top is None else as_whole(top, "top", 1, _network.MAX_EDGES),
         )
 
     def sample_posterior(
@@ -267,7 +267,7 @@ class PolyaTree(FactorDensity):
             raise InputError(
                 'Posterior draws need method="published". To draw observations, use sample.'
             )
-        n_draws = whole_number("n_draws", n_draws, 0)
+        n_draws = as_whole(n_draws, "n_draws", 0)
         sizes = self._schema.sizes
         codes = None if X is None else self._schema.encode(X, self._schema.positions(None))
         shape = (n_draws, *(sizes if codes is None else codes.shape[1:]))

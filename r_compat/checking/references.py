@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from izidpy._arguments import as_choice
 from izidpy.counts.models import MODELS, Model
-from izidpy.counts.validation import as_choice
 from izidpy.errors import InputError, IzidpyWarning
 from izidpy.io.output import PathLike, atomic_path
 from r_compat import session

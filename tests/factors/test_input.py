@@ -156,7 +156,7 @@ def test_bad_count_tables(table, message):
         (PolyaTree(categories=["aspirin", "icu"]), "must be a list"),
         (PolyaTree(categories={"ward": ["er", "icu", "er"]}), "repeat 'er'"),
         (PolyaTree(categories={"ward": ["er", "icu", None]}), "missing value"),
-        (PolyaTree("paper"), "'charged' or 'published'"),
+        (PolyaTree("paper"), "one of: charged, published"),
         (PolyaTree(rho=0.2), 'rho belongs to method="published"'),
         (PolyaTree("published", rho=1), "below 1"),
         (PolyaTree("published", alpha=np.nan), "alpha is nan"),

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from izidpy.counts.validation import as_choice, as_numbers, as_vector
+from izidpy._arguments import as_choice
+from izidpy.counts.validation import as_numbers, as_vector
 from izidpy.errors import InputError
 from izidpy.report.plots.canvas import (
     BLUE,

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from izidpy._arguments import as_whole
 from izidpy.counts.models import MODELS
-from izidpy.counts.validation import as_whole
 from izidpy.errors import InputError
 from izidpy.report.plots.canvas import (
     BLUE,

@@ -10,7 +10,7 @@ from matplotlib.colors import CenteredNorm, FuncNorm
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from izidpy.counts.validation import as_whole
+from izidpy._arguments import as_whole
 from izidpy.errors import InputError
 from izidpy.report.plots.canvas import (
     BLUE,
