@@ -10,7 +10,7 @@ from izidpy import __version__
 from izidpy.cli.group import PlainErrorGroup
 from izidpy.cli.options import Command, apply_options, count_table_options, load_counts
 from izidpy.cli.outputs import PATH, check_outputs, write
-from izidpy.cli.run_options import exposure_files
+from izidpy.cli.run_options import exposure_files, load_exposure
 
 _SETTINGS = ("models", "checks", "nsim", "tested_features", "seed")
 _OPTIONS = [
@@ -49,12 +49,11 @@ def check(
     table: Path,
     out: Path | None,
     packages: str | None,
-    exposure: Any,
+    exposure: str | None,
     recording: Path | None,
     **options: Any,
 ) -> None:
     """Compare izidpy with R's packages on TABLE. The exit status is 1 on a mismatch."""
-    from izidpy.io import read_exposure
     from r_compat.checking.summary import summary
     from r_compat.checking.validate import cross_validate
 
@@ -62,7 +61,7 @@ def check(
     check_outputs([table, *depth_files, *([recording] if recording else [])], [out])
     result = cross_validate(
         load_counts(table, **options),
-        exposure=read_exposure(exposure) if depth_files else exposure,
+        exposure=load_exposure(exposure, options["thousands"]),
         packages=packages,
         recording=recording,
         **settings,

@@ -34,12 +34,19 @@ def run_options(command: Command) -> Command:
 def take_run_options(options: dict[str, Any]) -> dict[str, Any]:
     """Move these options out of a command's keyword arguments."""
     names = ("exposure", "seed", "workers", "scheduler", "progress")
-    # The file of depths is read with the table's separator of thousands.
     return {name: options.pop(name) for name in names} | {"thousands": options["thousands"]}
 
 
 def exposure_files(exposure: str | None) -> list[str]:
     return [] if exposure is None or exposure.lower() == "total" else [exposure]
+
+
+def load_exposure(exposure: str | None, thousands: str | None) -> Any:
+    """What --exposure means to the library. A file has the table's separator of thousands."""
+    from izidpy.io import read_exposure
+
+    files = exposure_files(exposure)
+    return read_exposure(files[0], thousands=thousands) if files else exposure
 
 
 @contextmanager
@@ -52,11 +59,8 @@ def running(
     thousands: str | None,
 ) -> Iterator[dict[str, Any]]:
     """Yield the keyword arguments that these options mean to the library."""
-    from izidpy.io import read_exposure
-
-    files = exposure_files(exposure)
     arguments = {
-        "exposure": read_exposure(files[0], thousands=thousands) if files else exposure,
+        "exposure": load_exposure(exposure, thousands),
         "rng": seed,
         "workers": workers,
         "progress": sys.stderr.isatty() if progress is None else progress,

@@ -59,3 +59,14 @@ def test_without_rpy2_the_message_says_what_to_install():
     source = "import sys; sys.modules['rpy2'] = None; import r_compat; r_compat.to_r(1)"
     done = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True)
     assert 'pip install ".[r]"' in done.stderr
+
+
+@pytest.mark.r
+def test_check_reads_depths_with_the_separator_of_thousands(tmp_path):
+    counts = izidpy.datasets.make_taxa(2, 40).counts
+    counts.T.to_csv(tmp_path / "counts.csv")
+    rows = "".join(f"{name}\t{1 + at % 9},000\n" for at, name in enumerate(counts.index))
+    (tmp_path / "depths.tsv").write_text(f"sample\tdepth\n{rows}")
+    arguments = ["--exposure", tmp_path / "depths.tsv", "--models", "poisson", "--thousands", ","]
+    done = check(tmp_path / "counts.csv", *arguments)
+    assert done.exit_code == 0, done.output
