@@ -73,7 +73,7 @@ def _responder(module: ModuleType) -> Any:
     return module.rternalize(_respond)
 
 
-def _respond(request: Any, draw: Any) -> Any:
+def _respond(request: Any, draw: Any, _cells: Any) -> Any:
     from r_compat.server import respond
 
     def drawn(*arguments: Any) -> bytes:

@@ -83,8 +83,6 @@ def r_value(value: Any) -> Any:
 def r_list(result: Any) -> RValue:
     """A result as an S3 list. Its comment, which R does not print, is the result itself."""
     classes, names = LISTED[type(result).__name__]
-    if absent := [name for name in names.split() if not hasattr(result, name)]:
-        raise InputError(f"The {type(result).__name__} has no {absent[0]} yet. Fit it first.")
     listed = {name.rstrip("_"): _r_field(result, name) for name in names.split()}
     s3 = np.array([f"izidpy_{name}" for name in [*classes.split(), "result"]], dtype=object)
     return RValue(listed, {"class": s3, "comment": to_state(result)})
@@ -98,7 +96,10 @@ def labelled_matrix(frame: pd.DataFrame) -> RMatrix:
 
 
 def _r_field(result: Any, name: str) -> Any:
-    value = getattr(result, name)
+    try:
+        value = getattr(result, name)
+    except AttributeError:
+        raise InputError(f"The {type(result).__name__} has no {name} yet. Fit it first.") from None
     if name in ("params", "se"):
         return RValue(np.array([*value.values()]), {"names": np.array([*value], dtype=object)})
     if name == "fixed":
@@ -107,6 +108,8 @@ def _r_field(result: Any, name: str) -> Any:
         return dict(zip(result.variables_, value, strict=True))
     if name == "loadings_":
         return labelled_matrix(value)
+    if name in ("prevalence_", "intercept_") and hasattr(result, "feature_names_in_"):
+        return RValue(value, {"names": result.feature_names_in_})
     if isinstance(value, Fit):
         return r_list(value)
     return r_value(value() if callable(value) else value)

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from izidpy.io.r_format import RMatrix, RValue
+from izidpy.io.r_format import RMatrix, RValue, dimnames
 from izidpy.io.r_results import python_value
 from izidpy.io.r_state import MARK, from_state
 
+_NA_INTEGER = -(2**31)
 # A model that is queried in a loop is rebuilt once.
 _restored = lru_cache(maxsize=2)(from_state)
 
@@ -22,21 +24,39 @@ def as_data(value: Any) -> Any:
     if isinstance(value, list):
         return [*map(as_data, value)]
     if isinstance(value, RMatrix):
-        values = value.values
-        if np.ma.is_masked(values):
-            values = np.ma.filled(
-                values.astype(np.float32 if values.dtype == bool else float), np.nan
-            )
-        rows, columns = (
-            None if names is None else [*names] for names in (value.rows, value.columns)
-        )
-        table = pd.DataFrame(np.ma.getdata(values), rows, columns, copy=False)
-    else:
-        table = python_value(value)
-    if isinstance(table, pd.DataFrame):
-        table.index, table.columns = (
-            labels + 1 if isinstance(labels, pd.RangeIndex) else labels for labels in table.axes
-        )
+        return _matrix_frame(value.values, value.rows, value.columns)
+    table = python_value(value)
+    return _from_one(table) if isinstance(table, pd.DataFrame) else table
+
+
+def shared_frame(cells: NDArray[Any], labels: Any) -> pd.DataFrame:
+    """A matrix in R's memory, with its `dimnames`. It is copied only if it holds NA."""
+    least = cells.min(initial=0)
+    if cells.dtype.kind == "i" and least == _NA_INTEGER:
+        cells = _with_nan(cells, cells == _NA_INTEGER)
+    elif np.isnan(least):  # R's NA is a signalling NaN, which any arithmetic makes an ordinary one
+        with np.errstate(invalid="ignore"):
+            cells = cells + 0.0
+    return _matrix_frame(cells, *dimnames(labels))
+
+
+def _matrix_frame(values: NDArray[Any], rows: Any, columns: Any) -> pd.DataFrame:
+    if np.ma.is_masked(values):
+        values = _with_nan(np.ma.getdata(values), np.ma.getmaskarray(values))
+    return _from_one(pd.DataFrame(np.ma.getdata(values), rows, columns, copy=False))
+
+
+def _with_nan(values: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
+    """As floats, of the narrower kind where that holds the values exactly."""
+    filled = values.astype(np.float32 if values.max() < 2**24 else np.float64)
+    np.copyto(filled, np.nan, where=missing)
+    return filled
+
+
+def _from_one(table: pd.DataFrame) -> pd.DataFrame:
+    table.index, table.columns = (
+        labels + 1 if isinstance(labels, pd.RangeIndex) else labels for labels in table.axes
+    )
     return table
 
 

@@ -21,7 +21,8 @@ _NUMBERS = ("frailty_index", ".transform", ".inverse_transform")
 
 
 def run(name: str, data: Arguments, options: Arguments) -> Any:
-    """`name` is a public function, an estimator to fit, `plot.NAME`, or `.member` of `self`."""
+    """`name` is a public function, an estimator to fit, `plot.NAME`, `distribution.METHOD`, or
+    `.member` of `self`."""
     if isinstance(table := data.get("X"), CountTable):
         data["X"] = table.to_frame()
     first = [data.pop("self")] if "self" in data else []
@@ -31,6 +32,13 @@ def run(name: str, data: Arguments, options: Arguments) -> Any:
         from r_compat.server.pictures import picture
 
         return picture(attrgetter(name)(izidpy), first[0], **data, **options)
+    if name.startswith("distribution."):
+        law = izidpy.distribution(options.pop("model"), options.pop("params"))
+        if "k" in data:
+            data["k"] = _rounded_if_close(data["k"])
+        return getattr(law, name.partition(".")[2])(**data, **options)
+    if name == ".transform":  # R has put the columns in the model's order
+        data["X"] = data["X"].set_axis(first[0].loadings_.index, axis="columns")
     if name.startswith("."):
         result = getattr(first[0], name[1:])
         result = result(**data, **options) if callable(result) else result
@@ -45,6 +53,14 @@ def run(name: str, data: Arguments, options: Arguments) -> Any:
     if name == ".conditional":
         return np.ravel(result.to_numpy())
     return _for_r(result)
+
+
+def _rounded_if_close(counts: Any) -> Any:
+    """R's distributions take (1 - 0.9) * 30 for 3."""
+    counts = np.asarray(counts, dtype=float)
+    whole = np.rint(counts)
+    with np.errstate(invalid="ignore"):  # an infinite count
+        return np.where(np.abs(counts - whole) < 1e-7, whole, counts)
 
 
 def _as_reported(result: Any) -> Any:

@@ -15,6 +15,8 @@ _WORDS = {
     "fit()": "fit_counts()",
     "dropna()": "na.omit()",
     "DataFrame": "data frame",
+    "random_state": "seed",
+    "in categories=": "as a level of its factor",
     "a list, array or Series": "a vector",
 }
 _WORD = re.compile(rf"(?<![\w/.])(?:{'|'.join(map(re.escape, _WORDS))})(?![\w/]|\.\w)")

@@ -114,6 +114,26 @@ def test_models_outlive_the_session_in_both_languages(library, rscript, recorded
 
 
 @pytest.mark.r
+@pytest.mark.skipif(os.name != "posix", reason="mclapply forks")
+def test_forked_workers_give_the_serial_results_before_and_after_python_starts(library, rscript):
+    rscript(
+        """
+        library(izidpy, lib.loc = commandArgs(TRUE))
+        work <- function(seed) {
+          set.seed(seed)
+          counts <- replicate(2, sample.zi(60, 0.3, lambda = 4))
+          identify_counts(counts, "zip", nsim = 19, workers = 2)$fits
+        }
+        before <- parallel::mclapply(1:2, work, mc.cores = 2)
+        serial <- lapply(1:2, work)
+        after <- parallel::mclapply(1:2, work, mc.cores = 2)
+        stopifnot(identical(before, serial), identical(after, serial))
+        """,
+        library,
+    )
+
+
+@pytest.mark.r
 def test_a_python_that_is_gone_is_a_setup_error(library, rscript, tmp_path):
     printed = rscript(
         """

@@ -44,6 +44,8 @@ table_data <- function(table, features, exposure, name) {
   stats::setNames(list(table, exposure), c(name, "exposure"))
 }
 
+is_plain <- function(values) !is.object(values) && (is.numeric(values) || is.logical(values))
+
 # A plain matrix, a dgCMatrix, or a data frame if its columns are not all numbers.
 as_table <- function(table, name) {
   if (inherits(table, "sparseMatrix")) {
@@ -53,7 +55,6 @@ as_table <- function(table, name) {
   if (length(dim(table)) != 2) {
     fail(name, " is of class ", class(table)[1], ", but it must be a matrix or a data frame.")
   }
-  is_plain <- function(column) !is.object(column) && (is.numeric(column) || is.logical(column))
   if (is.data.frame(table) && !all(vapply(table, is_plain, NA))) return(as.data.frame(table))
   table <- as.matrix(table)
   if (is.object(table) && !inherits(table, "integer64")) unclass(table) else table
@@ -73,6 +74,11 @@ named_options <- function(...) {
   options <- list(...)
   if (sum(nzchar(names(options))) < length(options)) fail("Further arguments must have names.")
   options
+}
+
+as_flag <- function(flag, name) {
+  if (!isTRUE(as.logical(flag)) && !isFALSE(as.logical(flag))) fail(name, " must be TRUE or FALSE.")
+  as.logical(flag)
 }
 
 as_path <- function(path, name) {

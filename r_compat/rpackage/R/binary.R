@@ -30,14 +30,26 @@ logistic_svd <- function(x, k = 2, ridge = "auto", max_iter = 1000, tol = 1e-7) 
   ))
 }
 
+# Columns go by name where both sides have names, and otherwise by position.
+fitted_columns <- function(newdata, items) {
+  given <- colnames(newdata)
+  if (is.null(items) || is.null(given) || identical(given, items)) return(newdata)
+  absent <- setdiff(items, given)
+  if (length(absent)) fail("newdata has no column '", absent[1], "', which the model needs.")
+  repeated <- intersect(given[duplicated(given)], items)
+  if (length(repeated)) fail("newdata has more than one column named '", repeated[1], "'.")
+  newdata[, match(items, given), drop = FALSE]
+}
+
 predict.izidpy_components <- function(object, newdata, type = c("scores", "response"), ...) {
   type <- match.arg(type)
-  if (missing(newdata)) fail("newdata is missing: a model does not keep the table it was fitted to.")
+  if (missing(newdata)) fail("newdata is missing: a model does not keep its table.")
   items <- rownames(object$loadings)
-  if (length(items) && !anyDuplicated(items) && all(items %in% colnames(newdata))) {
-    newdata <- newdata[, items, drop = FALSE]
+  table <- deficits(fitted_columns(newdata, items), "newdata")
+  if (ncol(table$X) != nrow(object$loadings)) {
+    fail("newdata has ", ncol(table$X), " columns, but the model has ", nrow(object$loadings), ".")
   }
-  values <- member(object, "transform", deficits(newdata, "newdata"))
+  values <- member(object, "transform", table)
   if (type == "response") values <- member(object, "inverse_transform", list(X = values))
   columns <- if (type == "response") items else colnames(object$loadings)
   dimnames(values) <- list(people(newdata), columns)

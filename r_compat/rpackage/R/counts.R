@@ -20,7 +20,12 @@ summary.izidpy_fit <- function(object, level = 0.95, method = "wald", ...) {
 confint.izidpy_fit <- function(object, parm = names(object$params), level = 0.95,
                                method = "wald", ...) {
   table <- summary(object, level, method)
-  ends <- paste(format(50 + c(-50, 50) * level, trim = TRUE, digits = 3), "%")
+  unknown <- if (is.character(parm)) setdiff(parm, rownames(table))
+  if (length(unknown)) {
+    fail("parm is '", unknown[1], "', but the fit has ", toString(rownames(table)), ".")
+  }
+  percent <- 50 + c(-50, 50) * level
+  ends <- paste(format(percent, trim = TRUE, scientific = FALSE, digits = 3), "%")
   intervals <- matrix(c(table$low, table$high), ncol = 2, dimnames = list(rownames(table), ends))
   intervals[parm, , drop = FALSE]
 }

@@ -9,7 +9,8 @@ as_factors <- function(data, name) {
       "Use as.data.frame() for labels, or as.table() for counts."
     )
   }
-  list2DF(lapply(data, as.factor))
+  if (length(unique(lengths(data))) > 1) fail("The variables of ", name, " differ in length.")
+  list2DF(lapply(data, function(labels) as.factor(replace(labels, is.na(labels), NA)))) # NaN too
 }
 
 # The non-empty cells of a table of counts, as observations with weights.
@@ -54,29 +55,58 @@ polya_forest <- function(data, weights = NULL, n_trees = 32, workers = NULL) {
 
 # Variables by name, from names or positions.
 chosen <- function(object, variables) {
-  if (is.numeric(variables)) variables <- names(object$categories)[variables]
-  if (!is.null(variables)) as.list(unname(variables))
+  names <- names(object$categories)
+  if (is.numeric(variables)) {
+    if (anyNA(names[variables])) fail("The model has only ", length(names), " variable(s).")
+    variables <- names[variables]
+  }
+  if (!is.null(variables)) as.list(as.character(variables))
 }
 
-known_labels <- function(given) if (length(given)) lapply(by_name(given, "given"), as.character)
+# Numbers find their categories by value, since R labels 1e5 "1e+05" and 100000L "100000".
+as_labels <- function(values, categories) {
+  if (!is.numeric(values) || is.null(categories)) return(values)
+  labels <- as.character(values)
+  found <- match(values, suppressWarnings(as.numeric(categories)), incomparables = NA)
+  ifelse(labels %in% categories | is.na(found), labels, categories[found])
+}
+
+known_labels <- function(object, given) {
+  given <- by_name(given, "given")
+  if (length(given)) lapply(Map(as_labels, given, object$categories[names(given)]), as.character)
+}
+
+# The cells that are asked about. Columns that the model lacks stay behind.
+asked_cells <- function(object, newdata) {
+  if (missing(newdata)) fail("newdata is missing: give a data frame of the cells to look up.")
+  variables <- names(object$categories)
+  if (is.null(dim(newdata)) && !is.list(newdata)) {
+    newdata <- if (length(variables) == 1) list(newdata) else as.list(newdata)
+  }
+  if (is.list(newdata)) {
+    if (length(variables) == 1 && length(newdata) == 1) names(newdata) <- variables
+    if (!any(names(newdata) %in% variables)) {
+      fail("newdata has none of the model's variables: ", toString(variables), ".")
+    }
+    newdata <- as.list(newdata)[names(newdata) %in% variables]
+    newdata <- Map(as_labels, newdata, object$categories[names(newdata)])
+  }
+  list(X = as_factors(newdata, "newdata"))
+}
 
 predict.izidpy_density <- function(object, newdata, variables = NULL, given = NULL, log = FALSE,
                                    ...) {
-  newdata <- as_factors(newdata, "newdata")
-  if (length(object$categories) == 1 && length(newdata) == 1) {
-    names(newdata) <- names(object$categories)
-  }
   logs <- member(
-    object, "score_samples", list(X = newdata[names(newdata) %in% names(object$categories)]),
+    object, "score_samples", asked_cells(object, newdata),
     list(variables = chosen(object, variables), given = chosen(object, given))
   )
-  if (log) logs else exp(logs)
+  if (as_flag(log, "log")) logs else exp(logs)
 }
 
 simulate.izidpy_density <- function(object, nsim = 1, seed = NULL, given = NULL, ...) {
   member(object, "sample", options = list(
     n_samples = nsim, random_state = if (is.null(seed)) seed() else seed,
-    given = known_labels(given)
+    given = known_labels(object, given)
   ))
 }
 
@@ -89,7 +119,7 @@ marginal <- function(object, variables, given = NULL) {
   variables <- chosen(object, variables)
   probabilities <- member(
     object, "conditional",
-    options = list(variables = variables, given = known_labels(given))
+    options = list(variables = variables, given = known_labels(object, given))
   )
   categories <- object$categories[unlist(variables)]
   # Python's last variable varies fastest, and R's first.
@@ -103,6 +133,19 @@ need_tree <- function(tree) {
 regions <- function(tree) {
   need_tree(tree)
   member(tree, "regions_")
+}
+
+region_of <- function(tree, newdata) {
+  need_tree(tree)
+  member(tree, "region_of", asked_cells(tree, newdata)) + 1L
+}
+
+sample_posterior <- function(tree, n_draws = 1, newdata = NULL) {
+  need_tree(tree)
+  cells <- if (is.null(newdata)) list() else asked_cells(tree, newdata)
+  draws <- member(tree, "sample_posterior", cells, list(n_draws = n_draws, random_state = seed()))
+  if (is.null(newdata)) dimnames(draws) <- c(list(draw = NULL), tree$categories)
+  draws
 }
 
 cooccurrence <- function(tree, variables = NULL, pairs = "all", top = NULL) {

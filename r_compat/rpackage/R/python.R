@@ -1,5 +1,5 @@
 # The one way into Python. Requests and replies cross as serialised bytes, so NA, factors and
-# labels never meet reticulate's conversions.
+# labels never meet reticulate's conversions. Only the cells of a matrix may go beside them.
 
 session <- new.env(parent = emptyenv())
 
@@ -10,16 +10,24 @@ python <- function(name, data = list(), options = list(), call = sys.call(-1)) {
     session$version <- unname(getNamespaceVersion("izidpy"))
     session$respond <- connect()
   }
+  # A table can be large, so Python reads its cells in place and only its labels are serialised.
+  cells <- if (isTRUE(session$shares_arrays)) lapply(Filter(is_number_matrix, data), as_cells)
+  data[names(cells)] <- lapply(data[names(cells)], dimnames)
   request <- list(name = name, version = session$version, data = data, options = options)
   # Format 2 spells out compact sequences and lazily made strings. Native byte order is quicker.
   bytes <- serialize(request, NULL, xdr = FALSE, version = 2)
-  reply <- unserialize(session$respond(bytes, draw_bytes))
+  reply <- unserialize(session$respond(bytes, draw_bytes, if (length(cells)) cells))
   for (text in reply$warnings) {
     warning(warningCondition(text, class = "izidpy_warning", call = call))
   }
   if (!is.null(reply$error)) fail(reply$error, class = reply$class, call = call)
   reply$value
 }
+
+is_number_matrix <- function(value) is.matrix(value) && is_plain(value)
+
+# reticulate would read a logical NA as TRUE.
+as_cells <- function(table) if (is.logical(table)) +table else table
 
 # A method or an attribute of the Python object behind a result.
 member <- function(object, name, data = list(), options = list(), call = sys.call(-1)) {
@@ -100,6 +108,7 @@ connect_reticulate <- function() {
   tryCatch(
     {
       reticulate::py_run_string(import_installed, local = TRUE, convert = FALSE)
+      session$shares_arrays <- reticulate::py_numpy_available() # old releases refuse NumPy 2
       reticulate::import("r_compat.server")$respond
     },
     error = function(error) {

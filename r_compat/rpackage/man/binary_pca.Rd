@@ -21,7 +21,7 @@ logistic_svd(x, k = 2, ridge = "auto", max_iter = 1000, tol = 1e-7)
 }
 \arguments{
   \item{x, newdata}{People by items, as in \code{\link{joint_histogram}}. The columns of
-    \code{newdata} are matched by name.}
+    \code{newdata} are matched by name, or by position if either table has no names.}
   \item{k}{The number of components.}
   \item{m}{The logit that stands for certainty. From several, or with \code{"auto"}, it is chosen on
     held-out rows.}

@@ -3,6 +3,8 @@
 \alias{polya_forest}
 \alias{marginal}
 \alias{regions}
+\alias{region_of}
+\alias{sample_posterior}
 \alias{cooccurrence}
 \alias{print.izidpy_density}
 \alias{predict.izidpy_density}
@@ -24,6 +26,8 @@ polya_forest(data, weights = NULL, n_trees = 32, workers = NULL)
 \method{simulate}{izidpy_density}(object, nsim = 1, seed = NULL, given = NULL, ...)
 marginal(object, variables, given = NULL)
 regions(tree)
+region_of(tree, newdata)
+sample_posterior(tree, n_draws = 1, newdata = NULL)
 cooccurrence(tree, variables = NULL, pairs = "all", top = NULL)
 }
 \arguments{
@@ -39,7 +43,8 @@ cooccurrence(tree, variables = NULL, pairs = "all", top = NULL)
   \item{n_trees}{More trees gain little; time and memory grow in proportion.}
   \item{workers}{Threads; by default one for each core.}
   \item{object, tree}{A fitted model; a fitted tree.}
-  \item{newdata}{A data frame of the cells whose probability is wanted.}
+  \item{newdata}{A data frame with a row for each cell that is asked about.}
+  \item{n_draws}{How many distributions to draw.}
   \item{variables}{Names or positions. The other variables are summed out.}
   \item{given}{What to condition on. For \code{predict}, variables of \code{newdata}; otherwise a
     named list of labels.}
@@ -54,11 +59,19 @@ cooccurrence(tree, variables = NULL, pairs = "all", top = NULL)
   probabilities and \code{simulate} a data frame of factors. \code{marginal} returns an array, as
   \code{as.array} does for all the variables. \code{regions} returns a data frame whose list columns
   hold each region's categories, and \code{cooccurrence} an edge list of the categories that share
-  non-empty regions.
+  non-empty regions. \code{region_of} gives the row of \code{regions(tree)} that holds each cell.
+
+  \code{sample_posterior} draws whole distributions from the posterior of a tree with
+  \code{method = "published"}. It returns an array of probabilities whose first dimension is the
+  draw: the others are the variables or, with \code{newdata}, its rows.
 }
 \examples{
 tree <- polya_tree(HairEyeColor)
 regions(tree)
+cell <- data.frame(Hair = "Red", Eye = "Green", Sex = "Male")
+regions(tree)[region_of(tree, cell), ]
+published <- polya_tree(HairEyeColor, method = "published")
+quantile(sample_posterior(published, 200, cell), c(0.025, 0.975))
 forest <- polya_forest(esoph[1:3], weights = esoph$ncases)
 marginal(forest, "alcgp", given = list(agegp = "55-64"))
 }

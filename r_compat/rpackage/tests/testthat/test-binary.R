@@ -9,8 +9,10 @@ test_that("NA is never a deficit or its absence, in any kind of table", {
   gappy[1, 1] <- gappy[2, 1:3] <- NA
   expected <- replace(rowMeans(gappy, na.rm = TRUE), 2, NA)
   words <- as.data.frame(ifelse(gappy == 1, "yes", "no"), stringsAsFactors = TRUE)
-  forms <- list(gappy, gappy > 0, as.data.frame(gappy), words, Matrix::Matrix(gappy, sparse = TRUE))
-  for (form in forms) expect_equal(frailty_index(form), expected)
+  sparse <- Matrix::Matrix(gappy, sparse = TRUE)
+  for (form in list(gappy, gappy + 0, gappy > 0, as.data.frame(gappy), words, sparse)) {
+    expect_equal(expect_silent(frailty_index(form)), expected)
+  }
   gappy[5, "c"] <- 9
   expect_error(binary_pca(gappy), "'c', row 5", class = "izidpy_input_error")
 })
@@ -37,4 +39,22 @@ test_that("the comparison is a data frame", {
   comparison <- compare_representations(deficits, 2, c("frailty_index", "pca"), folds = 3)
   expect_identical(as.data.frame(comparison)$k, c(1L, 1L, 2L))
   expect_output(print(comparison), "youden")
+})
+
+test_that("new columns go by name, or by position where either side has no names", {
+  named <- binary_pca(deficits)
+  scores <- predict(named, deficits)
+  bare <- `colnames<-`(deficits, NULL)
+  expect_equal(predict(named, bare), scores)
+  expect_equal(predict(binary_pca(bare), deficits), scores)
+  expect_equal(predict(binary_pca(bare), Matrix::Matrix(bare, sparse = TRUE)), scores)
+  expect_equal(predict(named, data.frame(age = 70, deficits)), scores)
+  expect_error(predict(named, deficits[, -3]), "no column 'c'", class = "izidpy_input_error")
+  expect_error(predict(named, cbind(a = 0, deficits)), "more than one column named 'a'")
+  expect_error(predict(named, bare[, -3]), "7 columns, but the model has 8")
+})
+
+test_that("each item's figures have its name", {
+  expect_equal(binary_pca(deficits)$prevalence, colMeans(deficits))
+  expect_named(logistic_pca(deficits)$intercept, letters[1:8])
 })

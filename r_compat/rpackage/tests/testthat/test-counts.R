@@ -67,3 +67,22 @@ test_that("the distributions are those of stats", {
   expect_equal(qcounts(c(0, 0.7, 1), "nb", at), qnbinom(c(0, 0.7, 1), 0.4, 0.1))
   expect_equal(mean(rcounts(1e5, "nb", at)), 3.6, tolerance = 0.03)
 })
+
+test_that("the distributions treat their first argument as stats does", {
+  at <- c(lambda = 2)
+  grid <- matrix(0:3, 2, dimnames = list(c("a", "b"), NULL))
+  for (x in list(c(a = 1, b = NA), grid, table(c(5, 5, 7)), c((1 - 0.9) * 30, Inf), numeric())) {
+    expect_equal(dcounts(x, "poisson", at), unclass(dpois(x, 2)))
+    expect_equal(pcounts(x, "poisson", at), unclass(ppois(x, 2)))
+  }
+  expect_equal(qcounts(grid / 4, "poisson", at), qpois(grid / 4, 2))
+  expect_length(rcounts(c(2, 3), "poisson", at), 2)
+  expect_error(dcounts(1, "poisson", at, log = NA), "log must be", class = "izidpy_input_error")
+})
+
+test_that("intervals are labelled as stats labels them", {
+  fit <- fit_counts(counts[, 1], "poisson")
+  peer <- confint.default(glm(counts[, 1] ~ 1, poisson), level = 0.999)
+  expect_identical(colnames(confint(fit, level = 0.999)), colnames(peer))
+  expect_error(confint(fit, "r"), "the fit has lambda", class = "izidpy_input_error")
+})

@@ -23,6 +23,8 @@ test_that("warnings are classed, and come on every call", {
 test_that("large counts, single values and rows of tables cross intact", {
   expect_equal(poisson.mle(c(2^40, 2^40 + 2))[1], 2^40 + 1, tolerance = 1e-14)
   expect_equal(poisson.mle(3)[1], 3)
+  large <- identify_counts(cbind(16777216L + 0:2), "poisson", nsim = 0)
+  expect_equal(large$fits$lambda, 2^24 + 1, tolerance = 1e-12)
   expect_equal(poisson.mle(data.frame(a = 1, b = 5))[1], 3)
 })
 

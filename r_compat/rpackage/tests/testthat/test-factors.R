@@ -40,3 +40,49 @@ test_that("unused levels get mass, and unknown or missing labels are refused", {
   expect_error(polya_tree(diag(2)), "as.table")
   expect_error(regions(polya_forest(HairEyeColor)), "polya_tree")
 })
+
+test_that("variables and labels are found however R stores them", {
+  tree <- polya_tree(HairEyeColor)
+  expect_identical(marginal(tree, factor("Eye")), marginal(tree, "Eye"))
+  expect_error(marginal(tree, 4), "only 3 variable")
+  cell <- c(Hair = "Black", Eye = "Brown", Sex = "Male")
+  expect_identical(predict(tree, cell), predict(tree, people[1, ]))
+  expect_error(predict(tree, data.frame(hair = "Red")), "none of the model's variables")
+  expect_error(predict(tree), "newdata is missing", class = "izidpy_input_error")
+  codes <- polya_tree(data.frame(code = c(2L, 100000L, 100000L), ward = c(1e5, 1e5, 3)))
+  expect_equal(predict(codes, data.frame(code = 1e5, ward = 100000L)), as.array(codes)[2, 2])
+  expect_equal(c(marginal(codes, "ward", c(code = 1e5))), proportions(as.array(codes)[2, ]))
+  expect_error(predict(codes, data.frame(code = 7, ward = 3)), "as a level of its factor")
+  expect_error(polya_tree(c(1, NaN)), "no label in row 2")
+})
+
+test_that("region_of gives the row of regions() that holds each cell", {
+  tree <- polya_tree(HairEyeColor * 10, method = "published")
+  rows <- region_of(tree, people)
+  expect_type(rows, "integer")
+  expect_gt(max(rows), 1)
+  for (name in c("Hair", "Eye", "Sex")) {
+    expect_true(all(mapply(`%in%`, as.character(people[[name]]), regions(tree)[[name]][rows])))
+  }
+  expect_equal(unname(c(tapply(10 * people$Freq, rows, sum))), regions(tree)$count)
+  expect_error(region_of(polya_forest(HairEyeColor), people), "polya_tree")
+})
+
+test_that("posterior draws are distributions that set.seed() governs", {
+  tree <- polya_tree(HairEyeColor, method = "published")
+  draw <- function(...) {
+    set.seed(1)
+    sample_posterior(tree, ...)
+  }
+  draws <- draw(200)
+  expect_identical(dimnames(draws), c(list(draw = NULL), dimnames(HairEyeColor)))
+  expect_equal(rowSums(draws), rep(1, 200))
+  expect_lt(max(abs(colMeans(draws) - proportions(HairEyeColor))), 0.02)
+  expect_identical(draw(200), draws)
+  expect_false(identical(sample_posterior(tree, 200), draws))
+  cells <- draw(200, people[c(5, 2), ])
+  expect_identical(dim(cells), c(200L, 2L))
+  expect_lt(max(abs(colMeans(cells) - people$Freq[c(5, 2)] / 592)), 0.02)
+  expect_identical(dim(draw(1, people[1, ])), c(1L, 1L))
+  expect_error(sample_posterior(polya_tree(HairEyeColor)), "published", class = "izidpy_input_error")
+})
