@@ -17,6 +17,7 @@ from izidpy.io.request import Request, listed, option, quoted
 from izidpy.io.table import AXES, Axis, CountTable
 
 LARGE = 10_000_000  # values, from which memory matters more than convenience
+_NARROW = 1_000_000  # values, from which 64-bit integers would take much of the time to read
 _SPARSE_SHARE = 0.3  # of cells that are not zero, below which a large table is kept sparse
 _CHUNK = 2**16
 _FIRST_NAMES = 200
@@ -33,6 +34,10 @@ class Labelled:
     feature_axis: Axis = "rows"
     fixed_by: str | None = None  # the format that leaves no choice of axis
     advice: str = ""  # where in the file to look if these values are not counts
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.values, np.ndarray):
+            self.values.check_format()  # indices out of range would corrupt memory later
 
     def fix_axis(self, axis: Axis, format_name: str) -> Self:
         self.feature_axis, self.fixed_by = axis, format_name
@@ -67,7 +72,7 @@ def dense(matrix: Any) -> NDArray[Any]:
 
 
 def _integer_type(largest: int, size: int) -> type[np.signedinteger[Any]]:
-    return np.int32 if size >= LARGE and largest < 2**31 else np.int64
+    return np.int32 if size >= _NARROW and largest < 2**31 else np.int64
 
 
 def stack_blocks(blocks: Iterable[NDArray[Any]], *, large: bool) -> Any:
@@ -201,7 +206,6 @@ def _as_counts(table: Labelled) -> Any:
         order: Any = "F" if values.flags.f_contiguous else "C"
         flat = values.ravel(order)
     else:
-        values.check_format()  # indices out of range would corrupt memory later
         flat = values.data
     if (bad := first_bad_value(flat)) is not None:
         if isinstance(values, np.ndarray):
@@ -217,6 +221,9 @@ def _as_counts(table: Labelled) -> Any:
     from scipy import sparse
 
     layout = sparse.csr_array if values.format == "csr" else sparse.csc_array
+    if flat.dtype.kind == "f" and flat.itemsize == dtype().itemsize:  # convert where they lie
+        np.copyto(flat.view(dtype), flat, casting="unsafe")
+        flat = flat.view(dtype)
     counts = layout((flat.astype(dtype, copy=False), values.indices, values.indptr), values.shape)
     counts.sum_duplicates()
     if not counts.data.all():

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from izidpy.errors import InputError
 from izidpy.io.assemble import Labelled
+from izidpy.io.hdf5 import read_names, read_sparse
 from izidpy.io.limits import check_size
 from izidpy.io.request import Request, choose, listed
 from izidpy.io.source import open_binary, read_text
@@ -20,24 +19,15 @@ _GENES = "Gene Expression"
 
 def read_tenx_hdf5(file: Any, request: Request) -> Labelled:
     """A Cell Ranger .h5 file. Version 2 has a group for each genome, later ones one "matrix"."""
-    from scipy import sparse
-
     request.allow("a Cell Ranger file", "layer")
     groups = [name for name in file if "barcodes" in file[name]]
     is_current = groups == ["matrix"]
     group = file[choose(groups, None if is_current else request.layer, "genome", "layer")]
-    shape = tuple(group["shape"][()])
-    check_size(*shape, stored=len(group["data"]))  # type: ignore[misc]
-    arrays = tuple(group[name][()] for name in ("data", "indices", "indptr"))
-    values = sparse.csc_array(arrays, shape=shape)
-    values.check_format()
-
-    def texts(name: str) -> list[str]:
-        return [text.decode() for text in group[name][()].tolist()]
-
-    table = Labelled(values, texts("features/id" if is_current else "genes"), texts("barcodes"))
+    values = read_sparse(group, group["shape"][()], by_row=False)
+    features = read_names(group["features/id" if is_current else "genes"])
+    table = Labelled(values, features, read_names(group["barcodes"]))
     if is_current:
-        _keep_one_type(table, texts("features/feature_type"), request)
+        _keep_one_type(table, read_names(group["features/feature_type"]), request)
     return table.fix_axis("rows", "Cell Ranger")
 
 
@@ -64,10 +54,10 @@ def read_tenx_folder(path: Path, request: Request) -> Labelled:
         values = mmread(matrix)
     table = Labelled(
         values if layout == "array" else values.tocsr(),
-        [cells[0] for cells in features],
-        [cells[0] for cells in barcodes],
+        [cells[0].strip() for cells in features],
+        [cells[0].strip() for cells in barcodes],
     )
-    types = [cells[2] if len(cells) > 2 else _GENES for cells in features]
+    types = [cells[2].strip() if len(cells) > 2 else _GENES for cells in features]
     _keep_one_type(table, types, request)
     return table.fix_axis("rows", "Cell Ranger")
 
@@ -93,11 +83,9 @@ def _read_list(
     for name in (f"{prefix}{stem}.tsv{end}".lower() for stem in stems for end in ("", ".gz")):
         if name in files:
             with open_binary(files[name]) as stream:
-                lines = filter(None, map(str.strip, read_text(stream, request)))
-                rows = (
-                    line.split("\t") if "\t" in line else re.split("[,;]", line) for line in lines
-                )
-                return [[cell.strip(' "') for cell in row] for row in rows]
+                text = read_text(stream, request).read().replace('"', "")
+            delimiter = next((each for each in "\t;," if each in text.partition("\n")[0]), "\t")
+            return [line.split(delimiter) for line in map(str.strip, text.split("\n")) if line]
     raise InputError(f"there is no {prefix}{stems[0]}.tsv or .tsv.gz beside the matrix. Add it.")
 
 
@@ -106,5 +94,5 @@ def _keep_one_type(table: Labelled, types: list[str], request: Request) -> None:
     kinds = [*dict.fromkeys(types)]
     wanted = request.layer or (_GENES if _GENES in kinds else None)
     kind = choose(kinds, wanted, "feature type", "layer") if kinds else _GENES
-    table.drop("rows", np.flatnonzero(np.array(types) != kind).tolist())
+    table.drop("rows", [at for at, each in enumerate(types) if each != kind])
     request.set_aside("feature type", [other for other in kinds if other != kind])

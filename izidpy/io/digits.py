@@ -41,9 +41,16 @@ def parse_plain_block(
         return None
     if identifier is None:
         return [""] * rows, values.reshape(rows, -1)
-    spans = zip((before[:, identifier] + 1).tolist(), ends[:, identifier].tolist(), strict=True)
-    joined = b"\n".join([data[start:end] for start, end in spans]).decode()
-    return [*map(str.strip, joined.replace('"', "").split("\n"))], values.reshape(rows, -1)
+    return _cells(text, before[:, identifier], ends[:, identifier]), values.reshape(rows, -1)
+
+
+def _cells(text: NDArray[np.uint8], before: NDArray[np.intp], ends: NDArray[np.intp]) -> list[str]:
+    """The text between each pair of boundaries, without quotes or padding."""
+    lengths = ends - before
+    stops = lengths.cumsum()
+    lines = text.take(np.arange(1, stops[-1] + 1) + (ends - stops).repeat(lengths))
+    lines[stops - 1] = _NEWLINE
+    return [*map(str.strip, lines[:-1].tobytes().decode().replace('"', "").split("\n"))]
 
 
 def _quotes_enclose_cells(text: NDArray[np.uint8], bounds: NDArray[np.intp]) -> bool:

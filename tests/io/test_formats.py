@@ -26,6 +26,7 @@ FRAME = pd.DataFrame(COUNTS.T, FEATURES, SAMPLES)
 def assert_expected(table, *, is_sparse=False):
     assert sparse.issparse(table.counts) == is_sparse
     assert table.counts.dtype.kind == "i"
+    assert is_sparse or table.counts.flags.writeable
     assert table.to_frame().T.to_dict() == FRAME.to_dict()
 
 
@@ -105,6 +106,12 @@ def test_parquet_refusals(tmp_path, column, message):
         read_counts(tmp_path / "a.parquet")
 
 
+def test_parquet_with_a_repeated_name(tmp_path):
+    FRAME.set_axis(["f", "g", "f"]).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="duplicate feature names: 'f'"):
+        read_counts(tmp_path / "a.parquet")
+
+
 def save_biom(path, values=COUNTS.T):
     taxonomy = [{"taxonomy": ["k__A"]}] * 3
     with h5py.File(path, "w") as file:
@@ -172,6 +179,33 @@ def test_h5ad_raw_has_its_own_genes(tmp_path):
     data.raw = data
     data[:, :1].copy().write_h5ad(tmp_path / "a.h5ad")
     assert_expected(read_counts(tmp_path / "a.h5ad", layer="raw"), is_sparse=True)
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_h5ad_names_in_each_of_anndatas_encodings(tmp_path, dtype):
+    annotated(sparse.csr_matrix(COUNTS)).write_h5ad(path := tmp_path / "a.h5ad")
+    genes = pd.DataFrame(index=pd.Index(FEATURES, dtype=dtype, name="gene"))
+    with h5py.File(path, "a") as file, anndata.settings.override(allow_write_nullable_strings=True):
+        anndata.io.write_elem(file, "var", genes)
+    assert_expected(read_counts(path), is_sparse=True)
+
+
+def test_h5ad_with_an_index_out_of_range(tmp_path):
+    annotated(sparse.csr_matrix(COUNTS)).write_h5ad(path := tmp_path / "a.h5ad")
+    with h5py.File(path, "a") as file:
+        file["X/indices"][0] = 99
+    with pytest.raises(InputError, match="damaged"):
+        read_counts(path)
+
+
+@pytest.mark.parametrize("largest", [2**24, 2**31])
+def test_a_million_counts_take_32_bits_if_they_fit(tmp_path, largest):
+    counts = np.arange(1, 10**6 + 1, dtype=np.float32).reshape(1000, 1000)
+    counts[-1, -1] = largest
+    anndata.AnnData(sparse.csr_matrix(counts)).write_h5ad(tmp_path / "a.h5ad")
+    found = read_counts(tmp_path / "a.h5ad").counts
+    assert found.dtype == (np.int32 if largest < 2**31 else np.int64)
+    assert np.array_equal(found.toarray(), counts)
 
 
 def test_h5ad_without_x(tmp_path):
