@@ -11,8 +11,8 @@ from izidpy.binary.arguments import candidates
 from izidpy.binary.bernoulli import cell_deviances, to_signs
 from izidpy.binary.logistic import LogisticFit, LogisticTransformer
 from izidpy.binary.patterns import Patterns
-from izidpy.binary.projection import fit_projection, project
-from izidpy.binary.selection import SEARCH_MAX_ITER, SEARCH_TOL, best, split_count, try_in_turn
+from izidpy.binary.projection import first_axes, fit_projection, project
+from izidpy.binary.selection import SEARCH_MAX_ITER, best, search_tol, split_count, try_in_turn
 from izidpy.binary.table import Array, spans
 from izidpy.errors import InputError
 
@@ -95,8 +95,7 @@ class LogisticPCA(LogisticTransformer):
         else:
             self.m_path_ = _held_out_path(patterns, k, choices, seed)
             self.m_ = best(self.m_path_)
-        start = patterns.centred_spectrum(k).vectors.T
-        fit = fit_projection(patterns, self.m_, start, tol, max_iter)
+        fit = fit_projection(patterns, self.m_, first_axes(patterns, self.m_, k), tol, max_iter)
         scores = project(patterns.signs, self.m_, fit.intercept, fit.axes)
         covariance = np.atleast_2d(np.cov(scores.T, aweights=patterns.counts, ddof=0))
         rotation = np.linalg.eigh(covariance)[1][:, ::-1]
@@ -121,7 +120,8 @@ class _Fold:
             self.axes = self.training.centred_spectrum(rank).vectors.T
 
     def deviance(self, m: float) -> float:
-        fit = fit_projection(self.training, m, self.axes, SEARCH_TOL, SEARCH_MAX_ITER)
+        tol = search_tol(self.training.cells)
+        fit = fit_projection(self.training, m, self.axes, tol, SEARCH_MAX_ITER)
         self.axes, total = fit.axes, 0.0
         for rows in spans(self.signs.shape, least=16):
             logits = project(self.signs[rows], m, fit.intercept, fit.axes) @ fit.axes

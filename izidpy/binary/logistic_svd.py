@@ -12,7 +12,7 @@ from izidpy.binary.bernoulli import cell_deviances, to_signs
 from izidpy.binary.factorisation import first_guess, fit_factorisation, row_regressions
 from izidpy.binary.logistic import LogisticFit, LogisticTransformer
 from izidpy.binary.patterns import Patterns
-from izidpy.binary.selection import SEARCH_MAX_ITER, SEARCH_TOL, best, split_count, try_in_turn
+from izidpy.binary.selection import SEARCH_MAX_ITER, best, search_tol, split_count, try_in_turn
 from izidpy.binary.table import Array, spans
 from izidpy.errors import InputError
 
@@ -138,7 +138,8 @@ class _Split:
             self.fit = first_guess(self.training, min(k, self.hidden.shape[1]))
 
     def deviance(self, ridge: float) -> float:
-        fit = fit_factorisation(self.training, ridge, self.fit, SEARCH_TOL, SEARCH_MAX_ITER)
+        tol = search_tol(self.training.cells)
+        fit = fit_factorisation(self.training, ridge, self.fit, tol, SEARCH_MAX_ITER)
         self.fit, items, total = fit, fit.items, 0.0
         for rows in spans(self.hidden.shape, least=16):
             cells = np.flatnonzero(self.hidden[rows] != 0)

@@ -59,9 +59,9 @@ class Regressions:
                 variances *= self.weights[columns]
             descent[:, rows] += self.design[:, columns] @ residuals.T
             hessians[:, :, rows] += weighted_grams(self.design[:, columns], variances)
-        for j in range(k):  # the factor keeps them positive definite despite rounding
-            hessians[j, j] *= 1 + 100 * np.finfo(hessians.dtype).eps
-            hessians[j, j] += self.penalty[j] + 1e-10
+        diagonals = hessians.reshape(k * k, -1)[:: k + 1]
+        diagonals *= 1 + 100 * np.finfo(hessians.dtype).eps  # positive definite despite rounding
+        diagonals += self.penalty[:, None] + 1e-10
         return descent, hessians
 
     def _losses(self, coefficients: Array, signs: Array) -> Array:

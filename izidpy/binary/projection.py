@@ -13,6 +13,8 @@ from izidpy.binary.patterns import Patterns
 from izidpy.binary.table import Array, spans
 
 _LEAST_TILE_ROWS = 32
+_MAJORISATIONS = 5
+_MOST_MAJORISED_ITEMS = 100  # each step decomposes an items × items matrix
 
 
 class Projection(NamedTuple):
@@ -29,6 +31,26 @@ def project(signs: Array, m: float, intercept: Array, axes: Array) -> Array:
         tile = signs[rows].astype(axes.dtype)
         scores[rows] = tile @ (m * axes).T - np.abs(tile) @ (axes * intercept).T
     return scores
+
+
+def first_axes(patterns: Patterns, m: float, k: int) -> Array:
+    """Centred PCA, followed on a small table by a few of Landgraf and Lee's majorisation steps.
+
+    Such a table has many local minima, and these cautious steps tend to lead to the lower ones.
+    """
+    axes = patterns.centred_spectrum(k).vectors.T
+    if patterns.signs.size > TILE_CELLS or axes.shape[1] > _MOST_MAJORISED_ITEMS:
+        return axes
+    signs, shares = patterns.signs.astype(np.float64), patterns.counts / patterns.people
+    intercept = m * (2 * patterns.prevalence - 1)
+    for _ in range(_MAJORISATIONS):
+        centred = m * signs - np.abs(signs) * intercept
+        logits = centred @ axes.T @ axes
+        working = logits + 4 * residuals_and_deviances(signs, logits + intercept)[0]
+        half = centred.T * shares @ (working - centred / 2)
+        axes = np.linalg.eigh(half + half.T)[1][:, -k:].T
+        intercept = intercept + shares @ (working - centred @ axes.T @ axes)
+    return axes
 
 
 def fit_projection(

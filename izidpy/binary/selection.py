@@ -9,8 +9,13 @@ import pandas as pd
 _ENOUGH_CELLS = 5000
 _MOST_SPLITS = 5
 # Fits that are only compared with each other can stop early.
-SEARCH_TOL = 2e-5
+_SEARCH_TOL = 2e-5
+_LEAST_SEARCH_GAIN = 0.25  # of deviance in all, which is far below the noise of held-out data
 SEARCH_MAX_ITER = 100
+
+
+def search_tol(cells: float) -> float:
+    return max(_SEARCH_TOL, _LEAST_SEARCH_GAIN / cells)
 
 
 def split_count(cells_per_split: float) -> int:

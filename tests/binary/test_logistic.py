@@ -74,6 +74,11 @@ def test_logistic_pca_reaches_the_minimum_that_scipy_finds(simulate):
     assert LogisticPCA(2).fit(X).deviance_ == pytest.approx(least, abs=0.01)
 
 
+def test_logistic_pca_avoids_the_local_minimum_next_to_centred_pca(simulate):
+    # R's logisticPCA(x, k = 4, m = 4) reaches 248.5858. Descent from centred PCA ends at 250.42.
+    assert LogisticPCA(4).fit(simulate(60, 10, seed=69)).deviance_ <= 248.5858
+
+
 def test_one_missing_cell_does_not_drag_the_scores(simulate):
     X = simulate()
     expected = LogisticPCA().fit_transform(X)
