@@ -64,8 +64,11 @@ class Table:
             stored = np.bincount(line, np.where(missing, 0, entries.data), size)
             return stored, length - np.bincount(line, missing, size)
         sums, observed = np.zeros(size), np.full(size, float(length))
-        if self.cells.dtype == np.uint8:  # a product with floats would first convert them all
-            return self.cells.sum(axis=axis, dtype=np.min_scalar_type(length)) + sums, observed
+        if self.cells.dtype.kind != "f":  # a product with floats would first convert them all
+            unsigned = self.cells.view(f"u{self.cells.itemsize}")
+            enough = np.promote_types(unsigned.dtype, np.min_scalar_type(length))
+            # Over short rows, einsum is several times quicker than sum.
+            return np.einsum(("ij->j", "ij->i")[axis], unsigned, dtype=enough) + sums, observed
         for rows, block in self.blocks():
             place, ones = rows if axis else slice(None), np.ones(length if axis else len(block))
             lines = block if axis else block.T
@@ -91,8 +94,25 @@ def read_deficits(X: TableLike, *, graded: bool = False) -> Table:
     if not isinstance(X, pd.DataFrame) and not sparse.issparse(X):
         X = _as_array(X)
     _check_shape(X.shape)
-    if sparse.issparse(X):
-        return _read_sparse(X, graded)
+    is_frame = isinstance(X, pd.DataFrame)
+    if sparse.issparse(X) or (is_frame and _leaves_out_zeros(X)):
+        cells, complete = _read_sparse(X, graded)
+    else:
+        cells, complete = _read_dense(X, graded)
+    if is_frame:
+        return Table(cells, complete, X.columns, X.index)
+    return Table(cells, complete, pd.RangeIndex(cells.shape[1]))
+
+
+def _leaves_out_zeros(frame: pd.DataFrame) -> bool:
+    """Whether every column is sparse, with 0 for the cells that it does not store."""
+    return isinstance(frame.iloc[:, 0].dtype, pd.SparseDtype) and all(
+        isinstance(dtype, pd.SparseDtype) and dtype.kind in "biuf" and dtype.fill_value in {0}
+        for dtype in set(frame.dtypes)
+    )
+
+
+def _read_dense(X: Any, graded: bool) -> tuple[Array, bool]:
     cells = _frame_numbers(X) if isinstance(X, pd.DataFrame) else _array_numbers(X)
     complete = True
     by_column = cells.flags.f_contiguous and not cells.flags.c_contiguous
@@ -104,9 +124,7 @@ def read_deficits(X: TableLike, *, graded: bool = False) -> Table:
             invalid = _invalid(cells, graded)
             row, column = divmod(int(invalid.argmax()), cells.shape[1])
             _refuse(X, row, column, cells[row, column], int(invalid.sum()), graded)
-    if isinstance(X, pd.DataFrame):
-        return Table(cells, complete, X.columns, X.index)
-    return Table(cells, complete, pd.RangeIndex(cells.shape[1]))
+    return cells, complete
 
 
 def _as_array(X: TableLike) -> Array:
@@ -156,8 +174,9 @@ def _frame_numbers(frame: pd.DataFrame) -> Array:
     return np.array([read_cells(column) for _, column in frame.items()]).T
 
 
-def _read_sparse(X: Any, graded: bool) -> Table:
-    cells = sparse.csr_array(X)
+def _read_sparse(X: Any, graded: bool) -> tuple[Any, bool]:
+    is_frame = isinstance(X, pd.DataFrame)
+    cells = sparse.csr_array(X.sparse.to_coo() if is_frame else X)
     if not cells.has_canonical_format:  # repeated entries add up, and may then be no deficit
         cells = cells.copy()
         cells.sum_duplicates()
@@ -167,9 +186,9 @@ def _read_sparse(X: Any, graded: bool) -> Table:
         invalid = _invalid(numbers, graded)
         first = int(invalid.argmax())
         row = int(np.searchsorted(cells.indptr, first, side="right")) - 1
-        _refuse(cells, row, int(cells.indices[first]), numbers[first], int(invalid.sum()), graded)
-    cells = sparse.csr_array((numbers, cells.indices, cells.indptr), shape=cells.shape)
-    return Table(cells, not gaps, pd.RangeIndex(cells.shape[1]))
+        column, count = int(cells.indices[first]), int(invalid.sum())
+        _refuse(X if is_frame else cells, row, column, numbers[first], count, graded)
+    return sparse.csr_array((numbers, cells.indices, cells.indptr), shape=cells.shape), not gaps
 
 
 def _inspect(numbers: Array, graded: bool) -> tuple[bool, bool]:

@@ -15,6 +15,7 @@ from izidpy import (
     frailty_index,
     joint_histogram,
 )
+from izidpy.binary.table import read_deficits
 
 
 def words(X, no, yes, blank):
@@ -42,6 +43,7 @@ WITH_GAPS = {
     "text array": lambda X: words(X, "0", "1.0", "").astype(str),
     "mixed": mixed,
     "sparse frame": lambda X: pd.DataFrame(X).astype(pd.SparseDtype(float, 0)),
+    "sparse frame without its gaps": lambda X: pd.DataFrame(X).astype(pd.SparseDtype(float)),
     "csr": sparse.csr_matrix,
     "coo": sparse.coo_array,
 }
@@ -69,6 +71,14 @@ def test_every_form_gives_one_result(name, simulate):
     other = {**WITH_GAPS, **COMPLETE}[name](X)
     for function in ENTRY_POINTS:
         assert_allclose(function(other), function(X), atol=1e-9)
+
+
+def test_a_sparse_frame_stays_sparse_and_keeps_its_labels():
+    frame = pd.DataFrame({"a": [0, 1, 0], "b": [0, 0, 1]}, [*"xyz"]).astype("Sparse[int]")
+    assert sparse.issparse(read_deficits(frame).cells)
+    assert frailty_index(frame).to_dict() == {"x": 0, "y": 0.5, "z": 0.5}
+    with pytest.raises(InputError, match="Column 'a', row 'y' is 2"):
+        frailty_index(2 * frame)
 
 
 @pytest.mark.parametrize("function", [*ENTRY_POINTS, compare_representations])
