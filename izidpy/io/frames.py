@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from izidpy._text import counted
 from izidpy.errors import InputError
 from izidpy.io import names
 from izidpy.io.cells import (
@@ -43,16 +44,17 @@ def grid_to_frame(grid: Grid, request: Request, text_columns: TextColumns) -> pd
     codes, blocks, aside, rows = _Codes(), [], [], 0
     for block in grid.blocks():
         cells: list[str] = []
-        for row in grid.rows(*block):
+        for row in grid.rows(*block, empty=True):
             if grid.is_remark(row):
                 aside.append(row.as_text())
-            else:
+            elif len(row.cells) == width or row.filled:
                 cells += grid.fitted(row)
         blocks.append(np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells)))
         check_size(rows := rows + len(cells) // width, width)
     request.set_aside(grid.unit, aside)
     texts = np.fromiter(codes, dtype=object)
-    table = _without_margins(np.concatenate(blocks).reshape(-1, width), texts, request)
+    table = _without_spacers(np.concatenate(blocks).reshape(-1, width), texts, request)
+    table = _without_margins(table, texts, request)
     filled = [at for at, name in enumerate(grid.header) if name or any(texts[table[:, at]])]
     header = [grid.header[at] if grid.has_header else str(n) for n, at in enumerate(filled, 1)]
     as_labels = text_columns(header)
@@ -64,6 +66,18 @@ def grid_to_frame(grid: Grid, request: Request, text_columns: TextColumns) -> pd
         typed = _typed(texts[used].tolist(), name, grid, request, keep_text=keep_text)
         columns.append(typed.take(positions))
     return pd.DataFrame(dict(enumerate(columns))).set_axis(header, axis="columns")
+
+
+def _without_spacers(table: NDArray[Any], texts: NDArray[Any], request: Request) -> NDArray[Any]:
+    """The coded cells without empty rows, unless those may be people who answered nothing."""
+    is_gap = (texts == "")[table]
+    filled = np.flatnonzero(~is_gap.all(axis=1))
+    inside = int(filled[-1]) + 1 - len(filled) if len(filled) else 0
+    if inside and is_gap[filled].any(axis=0).all():  # no column is always filled, as a name is
+        return table[: filled[-1] + 1]
+    if inside:
+        request.notes.append(f"Skipped {counted(inside, 'empty row')} within the table")
+    return table if len(filled) == len(table) else table[filled]
 
 
 def _without_margins(table: NDArray[Any], texts: NDArray[Any], request: Request) -> NDArray[Any]:

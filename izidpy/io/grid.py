@@ -62,9 +62,9 @@ class Grid:
             yield line, block if block.endswith("\n") else block + "\n"
             line += block.count("\n")
 
-    def rows(self, line: int, block: str) -> Iterator[Row]:
-        """The rows of a block that are not empty."""
-        return split_rows(io.StringIO(block), self.delimiter, line)
+    def rows(self, line: int, block: str, *, empty: bool = False) -> Iterator[Row]:
+        """The rows of a block, with those that are only delimiters if `empty`."""
+        return split_rows(io.StringIO(block), self.delimiter, line, empty=empty)
 
     def fitted(self, row: Row) -> list[str]:
         """The row's cells, one for each column."""
@@ -92,7 +92,9 @@ class Grid:
         return first in self.header[:2] and row.cells in (self.header, self.header[1:])
 
 
-def split_rows(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Row]:
+def split_rows(
+    lines: Iterable[str], delimiter: str, first_line: int = 1, *, empty: bool = False
+) -> Iterator[Row]:
     numbered = enumerate(lines, first_line)
     for number, line in numbered:
         if '"' in line and not line.startswith("# "):
@@ -105,7 +107,7 @@ def split_rows(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Ite
             cells = line.rstrip("\n\x1a").split(delimiter)
             if delimiter != "\t" and "\t" in line:
                 cells = [*map(str.strip, cells)]
-        if any(cells):
+        if any(cells) or (empty and len(cells) > 1):
             yield Row(number, cells)
 
 

@@ -77,6 +77,13 @@ def test_row_names_become_the_index(saved):
         assert read_frame(saved(text)).to_dict() == {"a": {"01": 1, "02": 0}}
 
 
+def test_an_empty_row_is_a_person_only_where_any_answer_may_be_empty(saved):
+    assert read_frame(saved("a,b\n1,\n,\n,0\n1,1\n,\n"))["a"].tolist() == [1, pd.NA, pd.NA, 1]
+    frame = read_frame(saved("id,b\np,\n,\nq,0\n,\n"))
+    assert frame["id"].tolist() == ["p", "q"]
+    assert frame.attrs["set_aside"] == ("Skipped 1 empty row within the table",)
+
+
 def test_options(saved):
     frame = read_frame(saved("k,a,b\n1.10,5,x\n"), id_column="K", ignore=["b"], as_text=True)
     assert frame.to_dict() == {"a": {"1.10": "5"}}
