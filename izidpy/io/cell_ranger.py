@@ -54,11 +54,11 @@ def read_tenx_folder(path: Path, request: Request) -> Labelled:
         values = mmread(matrix)
     table = Labelled(
         values if layout == "array" else values.tocsr(),
-        [cells[0].strip() for cells in features],
-        [cells[0].strip() for cells in barcodes],
+        _column(features, 0),
+        _column(barcodes, 0),
     )
-    types = [cells[2].strip() if len(cells) > 2 else _GENES for cells in features]
-    _keep_one_type(table, types, request)
+    has_types = any(line.count("\t") > 1 for line in features)  # as it has since version 3
+    _keep_one_type(table, _column(features, 2) if has_types else [_GENES] * rows, request)
     return table.fix_axis("rows", "Cell Ranger")
 
 
@@ -76,17 +76,20 @@ def _find_matrix(folder: Path) -> Path:
     )
 
 
-def _read_list(
-    folder: Path, prefix: str, stems: Sequence[str], request: Request
-) -> list[list[str]]:
+def _read_list(folder: Path, prefix: str, stems: Sequence[str], request: Request) -> list[str]:
+    """The lines of the first file there is, with tabs between their cells."""
     files = {file.name.lower(): file for file in folder.iterdir()}
     for name in (f"{prefix}{stem}.tsv{end}".lower() for stem in stems for end in ("", ".gz")):
         if name in files:
             with open_binary(files[name]) as stream:
                 text = read_text(stream, request).read().replace('"', "")
             delimiter = next((each for each in "\t;," if each in text.partition("\n")[0]), "\t")
-            return [line.split(delimiter) for line in map(str.strip, text.split("\n")) if line]
+            return [*filter(None, map(str.strip, text.replace(delimiter, "\t").split("\n")))]
     raise InputError(f"there is no {prefix}{stems[0]}.tsv or .tsv.gz beside the matrix. Add it.")
+
+
+def _column(lines: list[str], at: int) -> list[str]:
+    return [line.split("\t")[at].strip() for line in lines]
 
 
 def _keep_one_type(table: Labelled, types: list[str], request: Request) -> None:

@@ -194,7 +194,9 @@ def odd_at_ends(names: Sequence[str], most: int) -> list[int]:
     odd = sorted(ends[0] + ends[1])
     if max(map(len, ends)) > most or len(names) - len(odd) < max(4, len(odd)):
         return []
-    return [at for at in odd if not _REMAINDER.fullmatch(names[at])]
+    stems = [stem(names[at]) for at in odd]  # a short series of its own is not odd
+    alone = [at for at, own in zip(odd, stems, strict=True) if stems.count(own) == 1]
+    return [at for at in alone if not _REMAINDER.fullmatch(names[at])]
 
 
 def are_sequences(names: Sequence[str]) -> bool:

@@ -82,8 +82,8 @@ def test_numbers_among_text_are_refused_by_name(read):
 
 
 def test_an_odd_name_beside_a_series_is_counted_and_named(read):
-    table = read(inserted(OTUS, 0, parity=2, Other=5))
-    assert table.shape == (90, 62)
+    table = read(inserted(OTUS, 0, parity=2, Other=5, ERCC1=1, ERCC2=4))
+    assert table.shape == (90, 64)
     assert "unlike the other columns: 'parity'." in table.set_aside[-1]
 
 
