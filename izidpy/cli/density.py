@@ -81,7 +81,7 @@ def density(
         raise click.UsageError("--all-cells applies only with --out.")
     check_outputs([table], [out, regions, network], report)
 
-    labels, counts = _read(table, columns, weight, missing, reading)
+    labels, counts, notes = _read(table, columns, weight, missing, reading)
     labels = labels.apply(lambda column: _respelt(column, alike, table))
     tree = PolyaTree("published" if method == "published" else "charged", random_state=seed)
     model = PolyaForest(workers=workers, random_state=seed) if method == "forest" else tree
@@ -99,13 +99,13 @@ def density(
     if network:
         write(tree.cooccurrence(top=_NETWORK_EDGES), network)
     models = [tree] if model is tree else [model, tree]
-    write_page(models, report, f"Joint distribution of {table.name}")
+    write_page(models, report, f"Joint distribution of {table.name}", notes)
 
 
 def _read(
     path: Path, columns: str | None, weight: str | None, missing: str, reading: dict[str, Any]
-) -> "tuple[pd.DataFrame, Any]":
-    """The chosen columns as labels, and each row's count or None."""
+) -> "tuple[pd.DataFrame, Any, list[str]]":
+    """The chosen columns as labels, each row's count or None, and what was left out."""
     import pandas as pd
 
     from izidpy.factors._input import whole_counts
@@ -130,6 +130,7 @@ def _read(
             frame[weight], lambda row: f"{path}: {weight!r} in data row {row + 1}"
         )
 
+    notes = [*frame.attrs["set_aside"]]
     gaps = labels.isna()
     lacking = gaps.any(axis="columns").to_numpy()
     if lacking.any() and missing == "error":
@@ -140,9 +141,12 @@ def _read(
             "--missing category to keep them."
         )
     if lacking.any() and missing == "drop":
-        click.echo(f"Left out {lacking.sum():,} row(s) that lack a label.", err=True)
-        return labels[~lacking], None if counts is None else counts[~lacking]
-    return labels.astype(object).mask(gaps, _MISSING_LABEL) if lacking.any() else labels, counts
+        notes.append(f"Left out {lacking.sum():,} row(s) that lack a label.")
+        click.echo(notes[-1], err=True)
+        labels, counts = labels[~lacking], None if counts is None else counts[~lacking]
+    elif lacking.any():
+        labels = labels.astype(object).mask(gaps, _MISSING_LABEL)
+    return labels, counts, notes
 
 
 def _respelt(column: "pd.Series[Any]", alike: str, path: Path) -> "pd.Series[Any]":

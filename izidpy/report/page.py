@@ -21,8 +21,8 @@ class Picture:
 
 @dataclass(frozen=True)
 class Table:
-    """A table to sort and search. `formats` has "g" (four digits) or "f" (two decimals) for
-    columns of floats; the default is "g". `fits` is what to show of a row that is picked."""
+    """A table to sort and search. `formats` has "g" (four digits), "f" (two decimals) or "p"
+    (four) for columns of floats; the default is "g". `fits` is what to show of a picked row."""
 
     frame: pd.DataFrame
     formats: Mapping[str, str] = field(default_factory=dict)

@@ -60,6 +60,11 @@ def test_a_contour_of_the_block_surface_has_its_r2(ax, pca):
     first, rest = (1 + (items - 1) * ratio) ** 2, (items - 1) * (1 - ratio) ** 2
     assert first / (first + rest) == pytest.approx(0.9, abs=0.005)
     assert ax.lines[0].get_xydata().tolist() == [[30, pca.block_.ratio]]
+    assert len(ax.texts) == len(lines.levels)
+    for text in ax.texts:  # each label stands on its own line
+        items, ratio = text.get_position()
+        first, rest = (1 + (items - 1) * ratio) ** 2, (items - 1) * (1 - ratio) ** 2
+        assert first / (first + rest) == pytest.approx(float(text.get_text()), abs=0.005)
 
 
 def test_frailty_has_a_bar_for_each_number_of_deficits(ax, deficits):

@@ -46,6 +46,14 @@ def test_density(read_report, visits, method):
     assert report.column("probability", -1) == pytest.approx(expected, rel=5e-4)
 
 
+def test_density_says_what_it_left_out(read_report):
+    Path("a.csv").write_text("Clinic 4\n\ncode,drug\nI10,a\nJ20,b\nJ20,\n")
+    run("density", "a.csv", "--missing", "drop", "--report", "a.html")
+    text = read_report(Path("a.html")).text
+    assert "'Clinic 4'" in text
+    assert "Left out 1 row" in text
+
+
 @pytest.mark.parametrize(
     ("options", "last"),
     [

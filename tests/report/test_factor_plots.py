@@ -92,3 +92,9 @@ def test_bad_arguments(tree):
     ]:
         with pytest.raises(InputError, match=message):
             draw()
+
+
+def test_with_more_factors_than_colours_a_category_is_named_with_its_factor(ax):
+    answers = np.repeat([["no"] * 7, ["yes"] * 7], 50, axis=0)
+    tree = izidpy.PolyaTree(random_state=0).fit(pd.DataFrame(answers, columns=[*"abcdefg"]))
+    assert {"a: no", "g: yes"} <= {text.get_text() for text in plot.network(tree, ax=ax).texts}

@@ -55,7 +55,7 @@ def test_a_features_rootogram_allows_for_the_exposure(report_of):
     each = stats.poisson(depth * 10 / 66).pmf(np.arange(5)[:, None])
     assert expected[:5] == pytest.approx(each.sum(axis=1), abs=0.005)
     assert "No goodness-of-fit test was run" in report.text
-    assert "proportional to its sample's exposure" in report.text
+    assert "proportional to the sample's exposure" in report.text
 
 
 @pytest.mark.parametrize(

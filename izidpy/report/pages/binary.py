@@ -16,6 +16,14 @@ from izidpy.report.plots.items import joint_histogram, loadings
 _Model = BinaryPCA | LogisticPCA | LogisticSVD
 _MOST_CELLS = 300_000  # of the table of items
 _BLOCKS_SHOWN = 3
+_HEADINGS = {
+    "method": "Method",
+    "k": "Components",
+    "youden": "Youden’s index",
+    "youden_se": "SE of the index",
+    "deviance": "Deviance",
+    "deviance_se": "SE of the deviance",
+}
 
 
 def binary_page(
@@ -153,7 +161,7 @@ def _loadings(models: dict[str, _Model]) -> Section:
     if len(table) > (most := _MOST_CELLS // table.shape[1]):
         text += f" The table has the {most:,} most prevalent of {len(table):,} items."
         table = table.nlargest(most, "Prevalence")
-    return Section("Loadings", [text], pictures=pictures, table=Table(table))
+    return Section("Loadings", [text], pictures=pictures, table=_aligned(table))
 
 
 def _comparison(comparison: Comparison) -> Section:
@@ -168,5 +176,12 @@ def _comparison(comparison: Comparison) -> Section:
         Picture(partial(reconstruction, comparison, measure), f"Held-out {measure}")
         for measure in ("youden", "deviance")
     ]
-    text += " The bars are one standard error."
-    return Section("Reconstruction", [text], pictures=pictures, table=Table(comparison.summary))
+    text += (
+        " Youden’s index is sensitivity plus specificity, less 1. The bars are one standard error."
+    )
+    table = comparison.summary.replace({"method": METHODS}).rename(columns=_HEADINGS)
+    return Section("Reconstruction", [text], pictures=pictures, table=_aligned(table))
+
+
+def _aligned(frame: pd.DataFrame) -> Table:
+    return Table(frame, dict.fromkeys(frame.columns, "p"))

@@ -30,13 +30,10 @@ def counts_page(result: Identification) -> Page:
         _overview(result),
         Section(
             "Features",
-            [
-                "Click a row to see its fit and all its models. Where no model is adequate, the "
-                "figures are those of the closest."
-            ],
+            _about_features(result),
             table=Table(
                 table,
-                {result.settings["criterion"].upper(): "f"},
+                {result.settings["criterion"].upper(): "f", "Zeros, %": "f", "p": "p", "q": "p"},
                 feature_details(result, by_abundance),
             ),
         ),
@@ -92,8 +89,8 @@ def _summary(result: Identification, tally: list[tuple[str, int, float]]) -> lis
         "Sequencing depth was not taken into account. If it differs between samples, that alone "
         "can look like overdispersion or zero inflation: give it as the exposure."
         if result.exposure is None
-        else "The mean of each count is proportional to its sample's exposure, and the parameters "
-        "hold at an exposure of 1."
+        else "The mean of each model's count part is proportional to the sample's exposure, and "
+        "the parameters hold at an exposure of 1."
     )
     text = [opening, rule, depth]
     if failed := int((result.fits["status"] == FAILED).sum()):
@@ -113,6 +110,23 @@ def _overview(result: Identification) -> Section:
     )
     picture = Picture(partial(overview, result), "Features against models", (width, height))
     return Section("Overview", [text], pictures=[picture])
+
+
+def _about_features(result: Identification) -> list[str]:
+    text = (
+        "A status of “limit” means that the fit has become a simpler distribution, and "
+        "“boundary” that a parameter is at the end of its range."
+    )
+    if result.settings["nsim"]:
+        text = (
+            f"The closest model has the lowest {result.settings['criterion'].upper()}, adequate or "
+            "not. The figures are the best model’s, or else the closest’s: p is from its test, "
+            f"and q is p adjusted for the number of features. {text}"
+        )
+    return [
+        "Click a row to see its fit and all its models. Search =nb to find nb but not zinb.",
+        text,
+    ]
 
 
 def _features(result: Identification) -> pd.DataFrame:

@@ -19,7 +19,8 @@ from izidpy.report.plots.two_way import check_same_table, two_way
 _MOST_CELLS = 100_000  # of a table on the page
 _MOST_REGIONS = 1000
 _MOST_PAIRS = 3
-_LABELS_LISTED = 30
+_LABELS_LISTED = 15
+_FACTORS_IN_VIEW = 6
 
 
 def factors_page(forest: PolyaForest | None, tree: PolyaTree | None) -> Page:
@@ -36,7 +37,7 @@ def factors_page(forest: PolyaForest | None, tree: PolyaTree | None) -> Page:
     if len(cells) > most:
         text += f" These are the {most:,} most frequent of {len(cells):,}."
     listed = cells.head(most).astype(dict.fromkeys(cells.columns[:-2], object))
-    sections.append(Section("Cells", [text], table=Table(listed)))
+    sections.append(Section("Cells", [text], table=_table(listed, model)))
 
     settings = {"Seed": ", ".join(dict.fromkeys(str(each.seed_) for each in models))}
     for each in models:
@@ -133,7 +134,14 @@ def _regions(tree: PolyaTree) -> Section:
     text = "A region holds every combination of the categories in its row, listed commonest first."
     if len(regions) > most:
         text += f" These are the {most:,} fullest of {len(regions):,}."
-    return Section("Regions", [text], table=Table(listed))
+    return Section("Regions", [text], table=_table(listed, tree))
+
+
+def _table(frame: pd.DataFrame, model: PolyaForest | PolyaTree) -> Table:
+    """The figures follow the factors, unless so many would push them off the page."""
+    factors = len(model.variables_)
+    order = np.roll(np.arange(frame.shape[1]), -factors if factors > _FACTORS_IN_VIEW else 0)
+    return Table(frame.iloc[:, order])
 
 
 def _listing(labels: Sequence[Hashable], chances: dict[Hashable, float]) -> str:

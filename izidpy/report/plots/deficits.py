@@ -181,10 +181,11 @@ def block_r2(mark: "BinaryPCA | BlockHistogram | None" = None, *, ax: Axes | Non
     surface = baselines.block_r2(ratios[:, None], items)
     ax.set_xscale("log")
     ax.contourf(items, ratios, surface, [0, *_R2_LEVELS, 1.001], cmap="Blues", vmax=1.7)
-    lines = ax.contour(items, ratios, surface, _R2_LEVELS, colors=INK, linewidths=0.6)
+    ax.contour(items, ratios, surface, _R2_LEVELS, colors=INK, linewidths=0.6)
     column = np.searchsorted(items, 10 if marked > 20 else 60)  # away from the mark
-    places = [(items[column], np.interp(level, surface[:, column], ratios)) for level in _R2_LEVELS]
-    ax.clabel(lines, fmt="%g", fontsize="small", manual=places)
+    for level in _R2_LEVELS:  # clabel can join the wrong points of a line on a log axis
+        ratio = float(np.interp(level, surface[:, column], ratios))
+        ax.text(items[column], ratio, f"{level:g}", fontsize="small", va="bottom")
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
     if mark is not None:
         text = f"{mark.n_items:,} items, b/a = {mark.ratio:.2g}: R² = {mark.r2:.3f}"

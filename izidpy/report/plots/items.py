@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm, FuncNorm
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from izidpy._arguments import as_whole
@@ -94,7 +93,8 @@ def joint_histogram(
     # In square roots, or a few common items would leave the rest blank.
     roots = FuncNorm((lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: x * np.abs(x)), low, high)
     image = ax.imshow(values, colours, roots, interpolation="none")
-    colour_bar(ax, image, "Share of people" if names else "", ticks=MaxNLocator(4))
+    ticks = {float(f"{each:.1g}") for each in roots.inverse(np.arange(9) / 8)}
+    colour_bar(ax, image, "Share of people" if names else "", ticks=sorted(ticks), format="%g")
     for side in "xy":
         name_ticks(ax, side, pca.loadings_.index[order] if names else [])
     total = len(pca.prevalence_)

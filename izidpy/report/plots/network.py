@@ -90,7 +90,11 @@ def network(
     ax.scatter(
         points[:, 0], points[:, 1], s=28, c=[colours[owner] for owner, _ in places], zorder=3
     )
-    _name_nodes(ax, [label(category, 26) for _, category in places], angles)
+    if len(colours) <= len(SERIES):
+        _name_nodes(ax, [label(category, 26) for _, category in places], angles)
+    else:  # the colours repeat, so they cannot say whose a category is
+        _name_nodes(ax, [f"{label(owner, 18)}: {label(own, 12)}" for owner, own in places], angles)
+        colours = {}
     keys = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours.values()]
     names = [label(name, 20) for name in colours]
     for count in sorted({shared.min(), shared.max()}):
@@ -171,7 +175,10 @@ def _name_nodes(ax: Axes, names: list[str], angles: NDArray[np.float64]) -> None
     # The ring that the names leave must still have 1.4 lines of room for each.
     size = float(np.clip(half / (longest + 1.4 * len(names) / (2 * np.pi)), 3, 9))
     size = min(size, 0.55 * half / longest) if longest else size
-    reach = 1.05 * half / max(half - size * longest - 8, 0.4 * half)
+    # A slanted name has the room of its corner too.
+    room = half / np.maximum(np.abs(np.cos(angles)), np.abs(np.sin(angles)))
+    radius = min(half, (room - 0.6 * size * np.array([*map(len, names)])).min()) - 8
+    reach = 1.05 * half / max(radius, 0.4 * half)
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     for name, angle in zip(names, angles, strict=True):
         is_left = np.cos(angle) < -1e-9

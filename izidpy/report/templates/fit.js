@@ -63,7 +63,7 @@ function modelsTable(fits, feature) {
   const rows = fits.models.map((model, place) => {
     const at = feature * fits.models.length + place;
     const kind = `${place === fits.shown[feature] ? "chosen" : ""} ${fits.rejected[at] ? "rejected" : ""}`;
-    const pvalue = fits.pvalues ? formatted(fits.pvalues[at]) : "";
+    const pvalue = fits.pvalues ? formatted(fits.pvalues[at], "p") : "";
     const status = (fits.rejected[at] ? "rejected; " : "") + fits.statuses.levels[fits.statuses.values[at]];
     return [kind, model.name, formatted(fits.above[at], "f"), pvalue, status.replace(/; ok$/, "")];
   });
