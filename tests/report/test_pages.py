@@ -147,3 +147,10 @@ def test_a_refusal_leaves_the_old_report(tmp_path, tree, pca, identified):
     with pytest.raises(InputError, match=r"\.html"):
         izidpy.write_report(identified, tmp_path / "counts.csv")
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_regions_of_many_factors_have_their_exact_sizes(tmp_path, read_report):
+    answers = np.random.default_rng(0).integers(0, 3, (300, 11))
+    tree = izidpy.PolyaTree(random_state=0).fit(answers)
+    report = read_report(izidpy.write_report(tree, tmp_path / "a.html"))
+    assert sum(report.column("cells", 0)) == 3**11

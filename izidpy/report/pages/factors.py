@@ -131,6 +131,9 @@ def _regions(tree: PolyaTree) -> Section:
         margin = tree.marginal([name])
         chances = dict(zip(margin.index, margin.to_numpy().tolist(), strict=True))
         listed[name] = [_listing(labels, chances) for labels in listed[name]]
+    cells = listed.columns[len(tree.variables_)]
+    if listed[cells].max() < 1e15:  # or it would be rounded, and still look exact
+        listed[cells] = listed[cells].astype(np.int64)
     text = "A region holds every combination of the categories in its row, listed commonest first."
     if len(regions) > most:
         text += f" These are the {most:,} fullest of {len(regions):,}."
