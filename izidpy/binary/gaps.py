@@ -32,10 +32,9 @@ class GapFiller:
         return cls(means, (axes @ rotation * np.sqrt(np.maximum(variances - noise, 0))).T, noise)
 
     def fill(self, cells: Array) -> Array:
+        if cells.dtype.kind != "f" or not (missing := np.isnan(cells)).any():
+            return cells.astype(np.float64, copy=False)
         filled = cells.astype(np.float64)
-        if cells.dtype.kind != "f":
-            return filled
-        missing = np.isnan(filled)
         rows = np.flatnonzero(missing.any(axis=1))
         known, observed = np.fmax(filled[rows], 0), 1.0 - missing[rows]
         precision = weighted_grams(self.factors, observed)

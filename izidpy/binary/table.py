@@ -27,6 +27,13 @@ def spans(shape: tuple[int, ...], cells: int = BLOCK_CELLS, least: int = 1) -> I
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
+def _count_ones(marks: Array, axis: int) -> Array:
+    """Sum zeros and ones as narrow integers. Over short rows, einsum is far quicker than sum."""
+    unsigned = marks.view(f"u{marks.itemsize}")
+    enough = np.promote_types(unsigned.dtype, np.min_scalar_type(marks.shape[axis]))
+    return np.asarray(np.einsum(("ij->j", "ij->i")[axis], unsigned, dtype=enough))
+
+
 @dataclass(frozen=True)
 class Table:
     """People × items, where every cell is a valid deficit or NaN."""
@@ -64,16 +71,13 @@ class Table:
             stored = np.bincount(line, np.where(missing, 0, entries.data), size)
             return stored, length - np.bincount(line, missing, size)
         sums, observed = np.zeros(size), np.full(size, float(length))
-        if self.cells.dtype.kind != "f":  # a product with floats would first convert them all
-            unsigned = self.cells.view(f"u{self.cells.itemsize}")
-            enough = np.promote_types(unsigned.dtype, np.min_scalar_type(length))
-            # Over short rows, einsum is several times quicker than sum.
-            return np.einsum(("ij->j", "ij->i")[axis], unsigned, dtype=enough) + sums, observed
+        if self.cells.dtype.kind != "f":
+            return _count_ones(self.cells, axis) + sums, observed
         for rows, block in self.blocks():
             place, ones = rows if axis else slice(None), np.ones(length if axis else len(block))
             lines = block if axis else block.T
             if not self.complete:
-                observed[place] -= np.isnan(lines) @ ones
+                observed[place] -= _count_ones(np.isnan(lines), axis=1)
                 lines = np.fmax(lines, 0)
             sums[place] += lines @ ones
         return sums, observed

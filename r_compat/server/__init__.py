@@ -43,7 +43,7 @@ def respond(
 
 def _answer(request: dict[str, Any], source: RDraws, cells: Cells) -> Any:
     name, version = request["name"][0], request["version"][0]
-    if not izidpy.__version__.startswith(version):
+    if version != izidpy.__version__:
         raise MissingDependencyError(
             f"The R package is version {version}, but Python's izidpy is {izidpy.__version__}. "
             "In a shell, run: izidpy-r install"

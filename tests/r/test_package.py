@@ -9,8 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 import izidpy
+from izidpy.io import from_r_bytes, to_r_bytes
 from r_compat import install, read_rds, session
 from r_compat.cli import main
+from r_compat.server import respond
 
 PATIENCE = 300  # seconds; only a deadlock takes this long
 
@@ -25,6 +27,12 @@ def library(tmp_path_factory):
 
 def test_the_two_packages_have_one_version():
     assert f"\nVersion: {izidpy.__version__}\n" in (install.SOURCE / "DESCRIPTION").read_text()
+
+
+def test_an_r_package_of_another_version_is_refused(monkeypatch):
+    request = to_r_bytes({"name": "poisson_mle", "version": "0.1.1"})
+    monkeypatch.setattr(izidpy, "__version__", "0.1.10")
+    assert "izidpy-r install" in from_r_bytes(respond(request, bytes))["error"][0]
 
 
 @pytest.mark.r
