@@ -90,6 +90,26 @@ def exposure_rows() -> Iterator[tuple[str, ...]]:
         yield name, rejected(counts, name, "ks", exposed=True), coverage
 
 
+def pooling_rows() -> Iterator[tuple[str, ...]]:
+    """How often samples at the exact depths pass the 5% point of the pooled null distribution."""
+    rng, replicates = np.random.default_rng(0), 20_000
+    depth = rng.lognormal(0, 1.5, SIZE)
+    depth /= depth.mean()
+    for mean in (0.01, 0.1, 2, 40):
+        rates = []
+        for name in ("poisson", "nb"):
+            x = rng.poisson(mean * depth * (rng.exponential(size=SIZE) if name == "nb" else 1))
+            test = izidpy.goodness_of_fit(x, name, replicates, rng=0, exposure=depth)
+            means = np.broadcast_to(test.fit.distribution.mean() * depth, (replicates, SIZE))
+            if r := test.fit.params.get("r"):
+                means = rng.gamma(r, means / r)
+            exact = izidpy.identify(rng.poisson(means).T, name, 1, alpha=0.5, exposure=depth)
+            rates.append(
+                percent(exact.fits["statistic"] > np.quantile(test.null_distribution, 0.95))
+            )
+        yield f"{mean:g}", *rates
+
+
 def boundary_rows() -> Iterator[tuple[str, ...]]:
     for family, richer in (("poisson", "nb"), ("nb", "nbh")):
         for exposure in (None, DEPTH):
@@ -115,6 +135,8 @@ def main() -> None:
     print_table(["Truth, tested as zip", "`dis_kstest`", "KS", "Anderson-Darling"], power_rows())
     print()
     print_table(["True model, with exposure", "KS", "95% intervals cover"], exposure_rows())
+    print()
+    print_table(["Mean count", "poisson", "nb"], pooling_rows())
     print()
     print_table(
         ["True model", "`zero_inflation_test`", "The same, nsim = 0", "`likelihood_ratio`"],

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from izidpy.counts.arrays import Floats
 from izidpy.counts.histograms import Histograms
+from izidpy.counts.strata import Strata
 from izidpy.counts.tables import FeatureTable, even_ranges
 
 # Bins in a batch. The cuts depend on the data alone, so that a seed fixes the result.
@@ -32,6 +33,6 @@ class Batches:
     def cut(self, *, simulated: bool) -> Iterator[Histograms]:
         budget = _SIMULATED_BINS if simulated else _FITTED_BINS
         if self.exposure is not None:
-            return self.table.exposed(self.exposure, budget // 3)
+            return self.table.exposed(Strata.of(self.exposure), budget // 3)
         ranges = even_ranges(self.pooled.lengths + _FEATURE_OVERHEAD, budget)
         return (self.pooled.take(np.arange(first, last)) for first, last in ranges)

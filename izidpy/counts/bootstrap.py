@@ -113,7 +113,7 @@ def _refitted(
 
     def refit(rows: Indices, truncated: Mask, cells: Floats) -> Laws:
         cells = search.climb(rows, truncated, cells).cells
-        return Laws(family, cells, truncated * hurdle_phi[rows], truncated, replicates.exposure)
+        return Laws(family, cells, truncated * hurdle_phi[rows], truncated, replicates.strata)
 
     if is_separable(replicates, search.constraints):
         laws = refit(np.arange(len(parents)), parents.truncated, parents.cells)
@@ -135,6 +135,6 @@ def _refitted(
         statistics[rows] = statistic(laws, replicates.take(rows))
     if (rows := inflated.nonzero()[0]).size:
         peaks = search.climb(rows, inflated[rows], parents.cells[:, rows], parents.phi[rows] + 1e-3)
-        laws = Laws(family, peaks.cells, peaks.phi, ~inflated[rows], replicates.exposure)
+        laws = Laws(family, peaks.cells, peaks.phi, ~inflated[rows], replicates.strata)
         statistics[rows] = statistic(laws, replicates.take(rows))
     return statistics, statistics

@@ -16,6 +16,7 @@ from izidpy.counts.exposure import as_exposure
 from izidpy.counts.laws import Laws
 from izidpy.counts.models import MODELS, Zeros, find_model
 from izidpy.counts.results import Result
+from izidpy.counts.strata import Strata
 from izidpy.counts.tails import CEILING, log_far_tail, quantiles, tails
 from izidpy.counts.validation import MAX_DRAWS
 from izidpy.errors import InputError
@@ -151,7 +152,8 @@ def laws_at(model: str, parameters: Mapping[str, Floats], exposure: Floats | Non
     family, zeros = MODELS[model].family, MODELS[model].zeros
     cells = family.cells(parameters)
     phi = np.asarray(parameters.get("phi", np.zeros(cells.shape[1])), dtype=float)
-    return Laws(family, cells, phi, np.full(phi.size, zeros is Zeros.HURDLE), exposure)
+    strata = None if exposure is None else Strata.of(exposure)
+    return Laws(family, cells, phi, np.full(phi.size, zeros is Zeros.HURDLE), strata)
 
 
 def distribution(model: str, params: Mapping[str, float]) -> Distribution:

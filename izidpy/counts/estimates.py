@@ -56,7 +56,7 @@ def reported(
             bound[parameter.cell] |= reached
     truncated = np.full(len(samples), model.zeros is Zeros.HURDLE)
     phi = parameters.get("phi", phi)
-    laws = Laws(family, family.cells(parameters), phi, truncated, samples.exposure)
+    laws = Laws(family, family.cells(parameters), phi, truncated, samples.strata)
     loglik = laws.loglik(samples)
     loglik[np.abs(loglik) < 1e-30] = 0  # a rate of 0 is evaluated just above 0
 

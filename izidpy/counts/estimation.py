@@ -22,7 +22,7 @@ from izidpy.counts.search import Peaks, Search, best_of
 
 def is_separable(samples: Histograms, constraints: Constraints) -> bool:
     """Whether the zero-inflated fit follows from the plain and the truncated one."""
-    return samples.exposure is None and constraints.phi is None
+    return samples.strata is None and constraints.phi is None
 
 
 def needed_inflation(family: Family, cells: Floats, zero_share: Floats) -> Floats:
@@ -100,8 +100,8 @@ def _negative_entropy(share: Floats) -> Floats:
 def _search_inflated(search: Search, plain: Peaks, truncated: Peaks, zero_share: Floats) -> Peaks:
     """Climb the zero-inflated likelihood from both fits; the plain one is a candidate too."""
     samples, count = search.samples, zero_share.size
-    laws = Laws(search.family, truncated.cells, 0 * zero_share, zero_share < 0, samples.exposure)
-    positive = samples.per_sample(np.exp(laws.log_shares[1])) / samples.strata_per_sample
+    laws = Laws(search.family, truncated.cells, 0 * zero_share, zero_share < 0, samples.strata)
+    positive = laws.over_observations(np.exp(laws.log_shares[1]).reshape(count, -1))
     phi = np.concatenate([0.1 * zero_share, 1 - (1 - zero_share) / positive])
     climbed = search.climb(
         np.arange(2 * count) % count,

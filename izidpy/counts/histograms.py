@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from izidpy.counts.arrays import Floats, Indices, offsets_of
+from izidpy.counts.strata import REPLICATE_STRATA, Strata
 
 
 class Summary(NamedTuple):
@@ -26,8 +27,8 @@ class Summary(NamedTuple):
 class Histograms:
     """A batch of samples of `size` observations each.
 
-    A stratum holds the observations that share a distribution: a whole sample or, with an
-    `exposure`, a single observation. Stratum i has the bins `starts[i]` to `starts[i + 1]`, in
+    A stratum holds the observations that share a distribution: a whole sample or, with `strata`,
+    its observations of one exposure. Stratum i has the bins `starts[i]` to `starts[i + 1]`, in
     ascending order. Its first bin is always the value 0, with or without weight.
     """
 
@@ -35,22 +36,29 @@ class Histograms:
     starts: Indices
     values: Floats
     weights: Floats
-    exposure: Floats | None = None
+    strata: Strata | None = None
 
     @classmethod
     def tally(
-        cls, counts: NDArray[np.int64], samples: Indices | None, sample_count: int, size: int
+        cls,
+        counts: NDArray[np.int64],
+        places: Indices | None,
+        sample_count: int,
+        size: int,
+        strata: Strata | None = None,
     ) -> "Histograms":
-        """Tally counts, each in the sample that `samples` gives. Zeros may be left out."""
+        """Tally counts, each in the stratum that `places` gives. Zeros may be left out."""
+        sizes = size if strata is None else np.tile(strata.sizes, sample_count)
+        histograms = sample_count if strata is None else sample_count * len(strata)
         span = int(counts.max(initial=0)) + 1
         distinct = None
-        if span * sample_count >= 2**62:  # rank the values, so that the keys below fit
+        if span * histograms >= 2**62:  # rank the values, so that the keys below fit
             distinct = np.union1d(counts, [0])
             counts, span = np.searchsorted(distinct, counts), distinct.size
-        keys = counts if samples is None else samples * span + counts
-        zero_keys = np.arange(sample_count) * span
-        if span * sample_count <= 4 * keys.size + 1024:
-            frequency = np.bincount(keys, minlength=span * sample_count)
+        keys = counts if places is None else places * span + counts
+        zero_keys = np.arange(histograms) * span
+        if span * histograms <= 4 * keys.size + 1024:
+            frequency = np.bincount(keys, minlength=span * histograms)
             frequency[zero_keys] = 1
             keys = frequency.nonzero()[0]
             frequency = frequency[keys]
@@ -59,27 +67,25 @@ class Histograms:
         values = keys % span
         starts = np.concatenate([(values == 0).nonzero()[0], [keys.size]])
         frequency[starts[:-1]] = 0
-        frequency[starts[:-1]] = size - np.add.reduceat(frequency, starts[:-1])
+        frequency[starts[:-1]] = sizes - np.add.reduceat(frequency, starts[:-1])
         values = values if distinct is None else distinct[values]
-        return cls(size, starts, values.astype(float), frequency.astype(float))
+        return cls(size, starts, values.astype(float), frequency.astype(float), strata)
 
     @classmethod
-    def exposed(cls, counts: NDArray[Any], exposure: Floats) -> "Histograms":
-        """From samples × observations, where each observation has its own exposure."""
-        flat = counts.ravel()
-        positive = flat > 0
-        starts = offsets_of(positive + 1)
-        values, weights = np.zeros(starts[-1]), np.zeros(starts[-1])
-        values[starts[1:] - 1] = flat
-        weights[starts[1:] - 1] = 1
-        return cls(exposure.size, starts, values, weights, exposure)
+    def exposed(cls, counts: NDArray[Any], strata: Strata) -> "Histograms":
+        """From samples × observations."""
+        samples, observations = positive = counts.nonzero()
+        places = samples * len(strata) + strata.members[observations]
+        return cls.tally(
+            counts[positive].astype(np.int64), places, len(counts), counts.shape[1], strata
+        )
 
     @classmethod
     def of(cls, counts: NDArray[np.int64], exposure: Floats | None = None) -> "Histograms":
         """A batch of one sample."""
         if exposure is None:
             return cls.tally(counts, None, 1, counts.size)
-        return cls.exposed(counts, exposure)
+        return cls.exposed(counts[None], Strata.of(exposure))
 
     @classmethod
     def join(cls, batches: "list[Histograms]") -> "Histograms":
@@ -88,12 +94,12 @@ class Histograms:
             offsets_of(np.concatenate([batch.lengths for batch in batches])),
             np.concatenate([batch.values for batch in batches]),
             np.concatenate([batch.weights for batch in batches]),
-            batches[0].exposure,
+            batches[0].strata,
         )
 
     @property
     def strata_per_sample(self) -> int:
-        return 1 if self.exposure is None else self.size
+        return 1 if self.strata is None else len(self.strata)
 
     def __len__(self) -> int:
         return (self.starts.size - 1) // self.strata_per_sample
@@ -110,26 +116,29 @@ class Histograms:
     @cached_property
     def positives(self) -> Floats:
         """The number of other values in each stratum."""
-        return self.size // self.strata_per_sample - self.zeros
+        sizes = self.size if self.strata is None else np.tile(self.strata.sizes, len(self))
+        return sizes - self.zeros
 
     def strata_of(self, rows: Indices) -> Indices:
-        if self.exposure is None:
+        if self.strata is None:
             return rows
-        return (rows[:, None] * self.size + np.arange(self.size)).ravel()
+        return (rows[:, None] * len(self.strata) + np.arange(len(self.strata))).ravel()
 
     def per_sample(self, per_stratum: Floats) -> Floats:
         """Add up the strata of each sample, along the last axis."""
-        if self.exposure is None:
+        if self.strata is None:
             return per_stratum
-        total: Floats = per_stratum.reshape(*per_stratum.shape[:-1], -1, self.size).sum(axis=-1)
-        return total
+        first = np.arange(0, per_stratum.shape[-1], len(self.strata))
+        return np.add.reduceat(per_stratum, first, axis=-1)
 
     def take(self, rows: Indices) -> "Histograms":
-        strata = self.strata_of(rows)
-        lengths = self.lengths[strata]
+        return self.take_strata(self.strata_of(rows))
+
+    def take_strata(self, chosen: Indices) -> "Histograms":
+        lengths = self.lengths[chosen]
         starts = offsets_of(lengths)
-        bins = np.arange(starts[-1]) + (self.starts[strata] - starts[:-1]).repeat(lengths)
-        return Histograms(self.size, starts, self.values[bins], self.weights[bins], self.exposure)
+        bins = np.arange(starts[-1]) + (self.starts[chosen] - starts[:-1]).repeat(lengths)
+        return Histograms(self.size, starts, self.values[bins], self.weights[bins], self.strata)
 
     def resample(self, count: int, rng: np.random.Generator) -> "Histograms":
         """Resamples with replacement of a single sample that has no exposure."""
@@ -149,7 +158,7 @@ class Histograms:
         sums[3] = np.add.reduceat(amounts, first)
         sums[4] = np.add.reduceat(amounts * (self.values - 1), first)
         sums[5] = np.maximum.reduceat(self.values, first)
-        sums[6] = 1 if self.exposure is None else self.exposure.mean()
+        sums[6] = 1 if self.strata is None else self.strata.mean(self.strata.exposures)
         return sums
 
     @property
@@ -159,8 +168,10 @@ class Histograms:
         A poor fit to a few large values spreads over many more, so this is never below a sixteenth
         of the most that there can well be.
         """
-        own = self.per_sample(self.lengths.astype(float))
-        return np.maximum(own, np.minimum(self.size, 3 * self.summary().largest) / 16)
+        summary, pools = self.summary(), min(self.strata_per_sample, REPLICATE_STRATA)
+        others = self.per_sample(self.lengths.astype(float) - 1)  # the bins above 0
+        own: Floats = pools + np.minimum(others, pools * summary.largest)
+        return np.maximum(own, np.minimum(self.size, 3 * pools * summary.largest) / 16)
 
     def summary(self, rows: Indices | None = None) -> Summary:
         return self._summary if rows is None else Summary._make(self._sums.take(rows, axis=1))

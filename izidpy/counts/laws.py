@@ -1,6 +1,6 @@
 """A batch of fitted distributions of one family: their probabilities, and samples from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from izidpy.counts.families import Family
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.kernel import Terms
 from izidpy.counts.likelihood import by_stratum, terms_by_stratum
+from izidpy.counts.strata import Strata
 
 # A tail can be so heavy that draws overflow. In a replicate they stop here, past any real count.
 REPLICATE_CEILING = 1e30
@@ -19,21 +20,21 @@ REPLICATE_CEILING = 1e30
 class Laws:
     """A share `phi` of zeros, and for the rest the family or, if `truncated`, its positive part.
 
-    With an `exposure`, each law stands for one distribution at each exposure.
+    With `strata`, each law stands for one distribution at each of their exposures.
     """
 
     family: Family
     cells: Floats
     phi: Floats
     truncated: Mask
-    exposure: Floats | None = None
+    strata: Strata | None = None
 
     def __len__(self) -> int:
         return self.phi.size
 
     def take(self, rows: Indices) -> "Laws":
         cells = self.cells.take(rows, axis=1)
-        return Laws(self.family, cells, self.phi[rows], self.truncated[rows], self.exposure)
+        return Laws(self.family, cells, self.phi[rows], self.truncated[rows], self.strata)
 
     @staticmethod
     def join(batches: "list[Laws]") -> "Laws":
@@ -42,7 +43,7 @@ class Laws:
             np.concatenate([laws.cells for laws in batches], axis=1),
             np.concatenate([laws.phi for laws in batches]),
             np.concatenate([laws.truncated for laws in batches]),
-            batches[0].exposure,
+            batches[0].strata,
         )
 
     def __getstate__(self) -> dict[str, object]:
@@ -50,13 +51,13 @@ class Laws:
 
     @cached_property
     def terms(self) -> Terms:
-        return terms_by_stratum(self.family, self.cells, self.exposure)
+        return terms_by_stratum(self.family, self.cells, self.strata)
 
     @cached_property
     def log_shares(self) -> tuple[Floats, Floats, Floats]:
         """In each stratum: log P(0), log P(above 0), and the log of the family's own P(above 0)."""
-        phi = by_stratum(self.phi, self.exposure)
-        truncated = by_stratum(self.truncated, self.exposure)
+        phi = by_stratum(self.phi, self.strata)
+        truncated = by_stratum(self.truncated, self.strata)
         family_zero = self.terms.log_zero()
         with np.errstate(divide="ignore"):
             family_positive = log_complement(family_zero)
@@ -69,6 +70,10 @@ class Laws:
         """P(k) = f(k) / exp(this) for k above 0."""
         _, positive, family_positive = self.log_shares
         return family_positive - positive
+
+    def over_observations(self, values: Floats) -> Floats:
+        """The mean of values whose last axis runs over a law's strata."""
+        return values[..., 0] if self.strata is None else self.strata.mean(values)
 
     def log_masses(self, starts: Indices, values: Floats) -> Floats:
         """log P at each bin of one histogram for each stratum."""
@@ -97,28 +102,35 @@ class Laws:
         rng: np.random.Generator,
         ceiling: float = REPLICATE_CEILING,
     ) -> Histograms:
-        """Draw one sample of `size` from each of the laws that `owners` lists."""
-        if self.exposure is not None:
-            return Histograms.exposed(self._draw_exposed(owners, rng), self.exposure)
-        _, positive, family_positive = self.log_shares
-        positives = rng.binomial(size, np.exp(positive)[owners])
-        starts, values, weights = self.terms.draw(family_positive, owners, positives, ceiling, rng)
-        weights[starts[:-1]] = size - positives
-        return Histograms(size, starts, values, weights)
+        """Draw one sample of `size` from each of the laws that `owners` lists.
 
-    def _draw_exposed(self, owners: Indices, rng: np.random.Generator) -> Floats:
-        """Draw value by value, since no two observations share a distribution."""
-        assert self.exposure is not None
-        _, positive, family_positive = (
-            np.exp(logs).reshape(len(self), -1)[owners] for logs in self.log_shares
-        )
-        counts = np.zeros(positive.shape)
-        samples, observations = (rng.random(positive.shape) < positive).nonzero()
-        cells = self.cells.take(owners[samples], axis=1)
-        cells[0] *= self.exposure[observations]
-        chance = family_positive[samples, observations] * rng.random(samples.size)
-        counts[samples, observations] = self.family.draw_positive(cells, chance, rng)
-        return counts
+        With an exposure, the samples have the pooled strata.
+        """
+        if self.strata is None:
+            return self._draw(owners, size, size, rng, ceiling)
+        laws, pools = self._pooled, self.strata.pooled
+        # Stratum by stratum, since consecutive draws from one term share its table.
+        terms = (owners * len(pools) + np.arange(len(pools))[:, None]).ravel()
+        drawn = laws._draw(terms, pools.sizes.repeat(owners.size), size, rng, ceiling)
+        return drawn.take_strata(np.arange(terms.size).reshape(len(pools), -1).T.ravel())
+
+    @cached_property
+    def _pooled(self) -> "Laws":
+        return replace(self, strata=self.strata and self.strata.pooled)
+
+    def _draw(
+        self,
+        terms: Indices,
+        sizes: Indices | int,
+        size: int,
+        rng: np.random.Generator,
+        ceiling: float,
+    ) -> Histograms:
+        _, positive, family_positive = self.log_shares
+        positives = rng.binomial(sizes, np.exp(positive)[terms])
+        starts, values, weights = self.terms.draw(family_positive, terms, positives, ceiling, rng)
+        weights[starts[:-1]] = sizes - positives
+        return Histograms(size, starts, values, weights, self.strata)
 
 
 def log_complement(log_probability: Floats) -> Floats:

@@ -10,32 +10,33 @@ from izidpy.counts.arrays import Floats, Indices, Mask, split_jet
 from izidpy.counts.families import Family
 from izidpy.counts.histograms import Histograms
 from izidpy.counts.kernel import Terms
+from izidpy.counts.strata import Strata
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 
-def terms_by_stratum(family: Family, cells: Floats, exposure: Floats | None) -> Terms:
+def terms_by_stratum(family: Family, cells: Floats, strata: Strata | None) -> Terms:
     """One term for each column of `cells` and each exposure, which multiplies the rate."""
-    if exposure is not None:
-        cells = cells[:, :, None].repeat(exposure.size, axis=2)
-        cells[0] *= exposure
+    if strata is not None:
+        cells = cells[:, :, None].repeat(len(strata), axis=2)
+        cells[0] *= strata.exposures
         cells = cells.reshape(family.dims, -1)
     return Terms(cells, family.bounded)
 
 
-def by_stratum(values: NDArray[Scalar], exposure: Floats | None) -> NDArray[Scalar]:
-    return values if exposure is None else values.repeat(exposure.size)
+def by_stratum(values: NDArray[Scalar], strata: Strata | None) -> NDArray[Scalar]:
+    return values if strata is None else values.repeat(len(strata))
 
 
 def count_part(
     family: Family, samples: Histograms, rows: Indices, cells: Floats, truncated: Mask
 ) -> Floats:
     """The jet of the family's likelihood or, where `truncated`, of its positive values alone."""
-    strata = samples.strata_of(rows)
-    jet, zero = terms_by_stratum(family, cells, samples.exposure).jets(samples, strata)
-    conditional = by_stratum(truncated, samples.exposure)
-    zeros = samples.zeros[strata] * ~conditional
-    positives = samples.positives[strata] * conditional
+    chosen = samples.strata_of(rows)
+    jet, zero = terms_by_stratum(family, cells, samples.strata).jets(samples, chosen)
+    conditional = by_stratum(truncated, samples.strata)
+    zeros = samples.zeros[chosen] * ~conditional
+    positives = samples.positives[chosen] * conditional
     nonzero = -np.expm1(zero[0])
     pull = positives * np.exp(zero[0]) / nonzero
     value = zeros * zero[0] - positives * np.log(nonzero)
@@ -46,11 +47,11 @@ def inflated(
     family: Family, samples: Histograms, rows: Indices, cells: Floats, inflation: Floats
 ) -> Floats:
     """The jet of the zero-inflated likelihood. Its last coordinate is -log(1 - phi)."""
-    strata, dims = samples.strata_of(rows), family.dims
-    jet, zero = terms_by_stratum(family, cells, samples.exposure).jets(samples, strata)
-    zeros, positives = samples.zeros[strata], samples.positives[strata]
-    phi = by_stratum(-np.expm1(-inflation), samples.exposure)
-    inflation = by_stratum(inflation, samples.exposure)
+    chosen, dims = samples.strata_of(rows), family.dims
+    jet, zero = terms_by_stratum(family, cells, samples.strata).jets(samples, chosen)
+    zeros, positives = samples.zeros[chosen], samples.positives[chosen]
+    phi = by_stratum(-np.expm1(-inflation), samples.strata)
+    inflation = by_stratum(inflation, samples.strata)
     sampled = np.exp(zero[0] - inflation)
     any_zero = phi + sampled
     share = sampled / any_zero  # of the zeros, those that the family explains

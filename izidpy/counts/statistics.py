@@ -3,7 +3,7 @@
 Both measure z(u), the distribution function of the probability integral transform less u. An
 observation k is spread evenly over F(k - 1) to F(k) (Czado, Gneiting and Held, 2009), so z is
 piecewise linear. Without an exposure its corners are the gaps between the empirical and the fitted
-distribution function at the integers. With one, each observation has its own F.
+distribution function at the integers. With one, each stratum has its own F.
 """
 
 from collections.abc import Callable
@@ -41,8 +41,8 @@ def corners(laws: Laws, samples: Histograms) -> Corners:
     mass, gap = laws.masses(samples.starts, samples.values, _REACH)
     # Capped, so that a law that failed cannot spoil the running sums of those after it.
     steps = np.fmin(np.add(gap, mass, out=gap), 1, out=gap)
-    if samples.exposure is not None:
-        return _spread(np.add.reduceat(steps, first), mass[samples.starts[1:] - 1], samples.size)
+    if samples.strata is not None:
+        return _spread(_running(steps, first, samples.lengths), mass, samples)
     share = samples.weights / samples.size
     z_after = _running(share - steps, first, samples.lengths)
 
@@ -53,18 +53,22 @@ def corners(laws: Laws, samples: Histograms) -> Corners:
     return Corners(first, z_after - share + mass, z_after, places)
 
 
-def _spread(upper: Floats, mass: Floats, size: int) -> Corners:
-    """The corners of z when observation i is spread over `mass[i]` below `upper[i]`."""
-    upper = np.clip(upper, _RESOLUTION, 1).reshape(-1, size)
-    lower = np.maximum(upper - np.maximum(mass, _RESOLUTION).reshape(-1, size), 0)
-    density = 1 / (size * (upper - lower))
-    u = np.hstack([lower, upper])
-    order = u.argsort(axis=1) + 2 * size * np.arange(len(u))[:, None]
-    u, slope = u.take(order), np.hstack([density, -density]).take(order).cumsum(axis=1)
-    z = -u
-    z[:, 1:] += (slope[:, :-1] * np.diff(u)).cumsum(axis=1)
-    u, z = u.ravel(), z.ravel()
-    return Corners(np.arange(len(order)) * size, z[::2], z[1::2], lambda: (u[::2], u[1::2]))
+def _spread(upper: Floats, mass: Floats, samples: Histograms) -> Corners:
+    """The corners of z when bin i's observations are spread over `mass[i]` below `upper[i]`."""
+    edges = 2 * samples.starts[:: samples.strata_per_sample]
+    first, lengths = edges[:-1], np.diff(edges)
+    u, bends = np.empty((2, 2 * upper.size))
+    upper = np.clip(upper, _RESOLUTION, 1, out=u[1::2])
+    lower = np.maximum(upper - np.fmax(mass, _RESOLUTION), 0, out=u[::2])
+    bends[::2] = samples.weights / (samples.size * (upper - lower))
+    np.negative(bends[::2], out=bends[1::2])
+    order = (u + np.arange(0.0, 2 * first.size, 2).repeat(lengths)).argsort()
+    u, bends = u.take(order), bends.take(order)
+    rises = np.empty(u.size)
+    np.multiply(_running(bends, first, lengths)[:-1], np.diff(u), out=rises[1:])
+    rises[first] = 0
+    z = _running(rises, first, lengths) - u
+    return Corners(first // 2, z[::2], z[1::2], lambda: (u[::2], u[1::2]))
 
 
 def kolmogorov_smirnov(laws: Laws, samples: Histograms) -> Floats:

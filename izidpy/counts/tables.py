@@ -14,6 +14,7 @@ from izidpy._text import plain
 from izidpy.counts.arrays import Floats, Indices
 from izidpy.counts.exposure import as_exposure
 from izidpy.counts.histograms import Histograms
+from izidpy.counts.strata import Strata
 from izidpy.counts.validation import as_counts, labels_of
 from izidpy.errors import InputError
 
@@ -89,13 +90,13 @@ class FeatureTable:
             exposure, self.size, labels_of(pd.Series(index=self.samples, dtype=float))
         )
 
-    def exposed(self, exposure: Floats, budget: int) -> Iterator[Histograms]:
+    def exposed(self, strata: Strata, budget: int) -> Iterator[Histograms]:
         """Batches of features with an exposure, of about `budget` observations each."""
         for _, block in self._blocks():
             for first, last in even_ranges(np.full(block.shape[1], self.size), budget):
                 piece = block[:, first:last]
                 piece = piece.toarray() if _is_sparse(piece) else piece
-                yield Histograms.exposed(piece.T.astype(float), exposure)
+                yield Histograms.exposed(piece.T, strata)
 
     def _entries(self) -> Iterator[tuple[Indices, Indices, Indices, int]]:
         """Block by block: the row, column and value of each stored count, and the block's width."""

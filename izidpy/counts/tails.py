@@ -17,7 +17,7 @@ def tails(law: Laws, values: Floats) -> tuple[Floats, Floats]:
     strata = law.terms.count
     starts = np.arange(strata + 1) * grid.size
     at_values, in_gaps = law.masses(starts, np.tile(grid, strata), _REACH)
-    steps = (at_values + in_gaps).reshape(strata, -1).mean(axis=0)
+    steps = law.over_observations((at_values + in_gaps).reshape(strata, -1).T)
     below = steps.cumsum()
     beyond = 1 - below[-1]
     above = np.append(steps[:0:-1].cumsum()[::-1], 0) + (beyond if beyond > _SUM_ERROR else 0)

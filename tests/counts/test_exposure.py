@@ -7,6 +7,9 @@ from scipy import stats
 
 from izidpy import InputError, fit, goodness_of_fit, identify, likelihood_ratio
 from izidpy.counts.distribution import laws_at
+from izidpy.counts.histograms import Histograms
+from izidpy.counts.statistics import kolmogorov_smirnov
+from izidpy.counts.strata import REPLICATE_STRATA, Strata
 from tests.counts import reference
 from tests.counts.reference import EXPOSED, models, naive_draws, typical
 
@@ -18,12 +21,13 @@ DEPTH = np.exp(np.random.default_rng(0).uniform(0, np.log(30), 250))
     models(["poisson", "nb", "zip", "zinb"], 0.02, 50),
     st.sampled_from([1e-3, 1, 1e7]),
     st.integers(0, 99),
+    st.sampled_from([DEPTH[:40], np.ceil(DEPTH[:40] / 4)]),
 )
-def test_loglik_is_true_and_nested_models_are_ordered(case, unit, seed):
-    x = naive_draws(*case, 40, np.random.default_rng(seed), DEPTH[:40] / 10)
-    fits = {model: fit(x, model, exposure=unit * DEPTH[:40]) for model in EXPOSED}
+def test_loglik_is_true_and_nested_models_are_ordered(case, unit, seed, depth):
+    x = naive_draws(*case, 40, np.random.default_rng(seed), depth / 10)
+    fits = {model: fit(x, model, exposure=unit * depth) for model in EXPOSED}
     for model, result in fits.items():
-        expected = reference.loglik(model, result.params, x, unit * DEPTH[:40])
+        expected = reference.loglik(model, result.params, x, unit * depth)
         assert result.loglik == pytest.approx(expected, rel=1e-10, abs=1e-7)
         assert "failed" not in result.status
     for simple, general in [
@@ -60,13 +64,48 @@ def test_simulation_follows_each_observations_pmf(model):
         assert np.abs((column[:, None] <= np.arange(30)).mean(axis=0) - below).max() < 0.014
 
 
-def test_statistic_is_the_distance_of_the_mean_transform_from_uniform():
-    x = np.random.default_rng(2).poisson(0.3 * DEPTH[:50])
-    test = goodness_of_fit(x, "poisson", 1, exposure=DEPTH[:50])
-    low, high = (stats.poisson.cdf(k, x.sum() / DEPTH[:50].sum() * DEPTH[:50]) for k in (x - 1, x))
+def naive_poisson_statistic(x, depth):
+    low, high = stats.poisson.cdf([x - 1, x], x.sum() / depth.sum() * depth)
     u = np.concatenate([low, high])[:, None]
     transform = np.clip((u - low) / (high - low), 0, 1).mean(axis=1)
-    assert test.statistic == pytest.approx(np.abs(transform - u[:, 0]).max(), abs=1e-7)
+    return np.abs(transform - u[:, 0]).max()
+
+
+@pytest.mark.parametrize("depth", [DEPTH[:50], np.ceil(DEPTH[:50] / 4)], ids=["distinct", "tied"])
+def test_statistic_is_the_distance_of_the_mean_transform_from_uniform(depth):
+    counts = np.random.default_rng(2).poisson(depth[:, None] * [0.3, 0.01, 4])
+    found = identify(counts, "poisson", 20, exposure=depth).fits["statistic"]
+    expected = [naive_poisson_statistic(x, depth) for x in counts.T]
+    assert list(found) == pytest.approx(expected, abs=1e-7)
+
+
+def test_a_law_that_failed_spoils_no_other_statistic():
+    x = np.random.default_rng(2).poisson(0.3 * DEPTH)
+    laws = laws_at("poisson", {"lambda": np.array([np.nan, x.sum() / DEPTH.sum()])}, DEPTH)
+    with np.errstate(invalid="ignore"):
+        found = kolmogorov_smirnov(laws, Histograms.exposed(np.array([x, x]), laws.strata))
+    assert found[1] == pytest.approx(naive_poisson_statistic(x, DEPTH), abs=1e-6)
+
+
+@pytest.mark.parametrize("rate", [0.02, 0.3, 10])
+def test_null_distribution_is_that_of_the_exact_depths(rate):
+    rng, depth = np.random.default_rng(5), DEPTH[:120]
+    x = rng.poisson(rate * depth)
+    found = goodness_of_fit(x, "poisson", 5000, rng=0, exposure=depth).null_distribution
+    replicates = rng.poisson(x.sum() / depth.sum() * depth, (2000, depth.size))
+    expected = [naive_poisson_statistic(replicate, depth) for replicate in replicates]
+    assert stats.ks_2samp(found, expected).pvalue > 0.01
+
+
+@given(st.lists(reference.log_uniform(1e-12, 1e13), min_size=1, max_size=200))
+def test_pools_keep_the_total_and_are_narrow(depths):
+    depths = np.array(depths)
+    pools = Strata.of(depths).pooled
+    pooled = pools.exposures[pools.members]
+    assert len(pools) <= REPLICATE_STRATA
+    assert pooled.sum() == pytest.approx(depths.sum())
+    widest = np.ptp(np.log(depths)) / 16 * (len(set(depths)) > REPLICATE_STRATA)
+    assert np.abs(np.log(pooled / depths)).max() <= widest + 1e-12
 
 
 def test_depth_is_not_mistaken_for_overdispersion():

@@ -95,14 +95,6 @@ class Family(ABC):
     def moments(self, cells: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance, which may be infinite."""
 
-    def draw_positive(self, cells: Floats, chance: Floats, rng: np.random.Generator) -> Floats:
-        """One value above 0 for each column of `cells`. A family that takes an exposure has this.
-
-        `chance` is uniform below P(above 0). It places the first event of the process that the
-        family counts over unit time, so no draw is ever rejected.
-        """
-        raise NotImplementedError
-
     def limit_title(self, infinite: tuple[bool, ...], vanishing: tuple[bool, ...]) -> str:
         """The distribution that is left when the flagged shapes go to infinity or to 0."""
         raise NotImplementedError

@@ -4,7 +4,6 @@ import numpy as np
 
 from izidpy.counts.arrays import Floats, Mask, clamp
 from izidpy.counts.families.base import Family, Parameter
-from izidpy.counts.families.poisson import poisson_draws
 from izidpy.counts.histograms import Summary
 
 
@@ -44,11 +43,6 @@ class NegativeBinomial(Family):
         offset = self.offsets(summary, truncated)[0]
         scale = np.where(truncated, summary.pairs / total * (r + offset) / (r + 1), mean)
         return [[scale / summary.exposure, r]]
-
-    def draw_positive(self, cells: Floats, chance: Floats, rng: np.random.Generator) -> Floats:
-        odds, r = cells
-        spent = np.expm1(-np.log1p(-chance) / r)  # the odds used up before the first event
-        return 1 + poisson_draws(rng.standard_gamma(r + 1) * (odds - spent) / (1 + spent), rng)
 
     def moments(self, cells: Floats) -> tuple[Floats, Floats]:
         odds, r = cells

@@ -7,11 +7,6 @@ from izidpy.counts.families.base import Family, Parameter
 from izidpy.counts.histograms import Summary
 
 
-def poisson_draws(means: Floats, rng: np.random.Generator) -> Floats:
-    """Poisson draws, with the means kept in the range that NumPy takes."""
-    return rng.poisson(np.clip(means, 0, 1e18)).astype(float)
-
-
 class Poisson(Family):
     name = "poisson"
     title = "Poisson"
@@ -28,9 +23,6 @@ class Poisson(Family):
             lost = mean * np.exp(-untruncated)
             untruncated -= (untruncated - mean + lost) / (1.000001 - lost)
         return [[np.where(truncated, untruncated, summary.total / summary.size) / summary.exposure]]
-
-    def draw_positive(self, cells: Floats, chance: Floats, rng: np.random.Generator) -> Floats:
-        return 1 + poisson_draws(cells[0] + np.log1p(-chance), rng)
 
     def moments(self, cells: Floats) -> tuple[Floats, Floats]:
         return cells[0], cells[0]
