@@ -60,27 +60,24 @@ class Search:
         if self.family.limit is not None:
             simpler = replace(self, family=self.family.limit, constraints=FREE, precision=REPLICATE)
             limit = simpler.chart(rows, truncated).scaled(simpler.explore(rows, truncated).cells)
-        starts = self.family.starts(self.samples.summary(rows), truncated, limit)
-        if len(starts) > 1:
-            rows = np.concatenate([rows] * len(starts))
-            truncated = np.concatenate([truncated] * len(starts))
-        chart, start = self.chart(rows, truncated), np.concatenate(starts, axis=1)
+        summary = self.samples.summary(rows)
+        starts = self.family.starts(summary, truncated, limit)
+        if len(starts) == 1:
+            return self._climb(self.chart(rows, truncated), rows, truncated, np.array(starts[0]))
+        problems = np.arange(len(starts) * rows.size) % rows.size
+        chart, start = self.chart(rows[problems], truncated[problems]), np.hstack(starts)
         if self.family.bounded:  # a start on the bound is there to find the summit on the bound
             chart.hold_last_shape(chart.least[-1], where=start[-1] <= chart.least[-1])
-        peaks = self._climb(chart, rows, truncated, start)
-        if self.family.bounded:
-            self._look_past_bound(peaks, rows, truncated, chart.least[-1])
-        return peaks
-
-    def _look_past_bound(self, peaks: Peaks, rows: Indices, truncated: Mask, least: Floats) -> None:
-        """A density that is nearly flat at the bound can have a second summit just above it."""
-        flat = ((peaks.cells[-1] == least) & (np.abs(peaks.cells[0] - 1) < 0.15)).nonzero()[0]
-        for distance in (2, 10) if flat.size else ():
-            cells = peaks.cells[:, flat]
-            cells[-1] += distance
-            others = self.climb(rows[flat], truncated[flat], cells)
-            higher = (others.value > peaks.value[flat] + 1e-6).nonzero()[0]
-            peaks.put(flat[higher], others.take(higher))
+        peaks = self._climb(chart, rows[problems], truncated[problems], start)
+        found = peaks.cells.reshape(self.family.dims, len(starts), -1)
+        doubtful, further = self.family.further_starts(summary, found)
+        if not doubtful.size:
+            return peaks
+        problems = np.tile(doubtful, further.shape[1])
+        others = self.climb(rows[problems], truncated[problems], further.reshape(len(found), -1))
+        last = peaks.take(np.arange(rows.size))  # the other problems repeat their first peak
+        last.put(doubtful, others.take(best_of(others.value.reshape(-1, doubtful.size))))
+        return Peaks.join([peaks, last])
 
     def climb(
         self, rows: Indices, truncated: Mask, cells: Floats, phi: Floats | None = None

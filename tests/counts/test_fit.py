@@ -126,6 +126,30 @@ def test_the_summit_at_the_largest_count_is_not_missed():
     assert fit(x, "bb").loglik == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize("seed", [8, 12, 30, 120])
+def test_a_summit_a_little_above_a_large_count_is_not_missed(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.binomial(10**7, rng.beta(0.15, 1.1, 300))
+
+    def negative(logs):
+        n = x.max() + np.exp(logs[0])
+        return -stats.betabinom._logpmf(x, n, *np.exp(logs[1:])).sum()
+
+    searches = (
+        optimize.minimize(negative, [distance, -2, 0.1], method="Nelder-Mead")
+        for distance in range(0, 15, 2)
+    )
+    assert fit(x, "bb").loglik == pytest.approx(-min(s.fun for s in searches), abs=1e-3)
+
+
+def test_the_highest_summit_of_counts_across_many_orders_of_magnitude():
+    x = [12604, 75409788, 120688113, 388863746, 502105275, 592279766, 20088164286, 74392844444]
+    result = fit(x, "bnbh")
+    with_shape_fixed = [fit(x, "bnbh", fixed={"alpha2": 10.0**power}) for power in range(13)]
+    assert result.loglik >= max(each.loglik for each in with_shape_fixed) - 1e-5
+    assert result.loglik == pytest.approx(reference.loglik("bnbh", result.params, x))
+
+
 UNDERDISPERSED = np.repeat([0, 1, 2, 3, 4], [3, 7, 10, 7, 3])
 OVERDISPERSED = np.repeat([0, 1, 2, 3, 9, 60], [20, 25, 6, 3, 2, 1])
 

@@ -11,7 +11,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from izidpy.counts.arrays import Floats, Mask
+from izidpy.counts.arrays import Floats, Indices, Mask
 from izidpy.counts.histograms import Summary
 
 FAR = 1e30  # a starting shape that stands for infinity
@@ -90,6 +90,13 @@ class Family(ABC):
 
         `limit` is the fit of `self.limit` in that form. Among equal summits the first start's wins.
         """
+
+    def further_starts(self, summary: Summary, found: Floats) -> tuple[Indices, Floats]:
+        """The problems that may have a summit which no start led to, and cells to look from.
+
+        Those cells, like `found`, are [cell, start, problem]. A family of several starts has this.
+        """
+        raise NotImplementedError
 
     @abstractmethod
     def moments(self, cells: Floats) -> tuple[Floats, Floats]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from izidpy.counts.arrays import Floats, Mask, clamp
+from izidpy.counts.arrays import Floats, Indices, Mask, clamp
 from izidpy.counts.families.base import FAR, Family, Parameter, reciprocal
 from izidpy.counts.families.negative_binomial import NegativeBinomial
 from izidpy.counts.histograms import Summary
@@ -36,6 +36,18 @@ class BetaBinomial(Family):
             [scale, shape, summary.largest],
             [scale, shape, 1.5 * summary.largest + 1],
         ]
+
+    def further_starts(self, summary: Summary, found: Floats) -> tuple[Indices, Floats]:
+        # A density that is nearly flat at n = max(x) can have a second summit a little above it.
+        on_bound = found[:, 1]
+        flat = (np.abs(on_bound[0] - 1) < 0.15).nonzero()[0]
+        cells = on_bound[:, None, flat].repeat(3, axis=1)
+        _, alpha1, n = cells
+        # The expected gap between the largest counts.
+        gap = n / (1 + summary.positives[flat] * (alpha1 + 1 / np.log1p(n)))
+        cells[0] = 1 / np.array([[1.05], [1.15], [1.35]])
+        cells[2] += [[2], [4], [10]] + [[0.05], [0.3], [1.2]] * gap
+        return flat, cells
 
     def moments(self, cells: Floats) -> tuple[Floats, Floats]:
         b, a, n = 1 / cells[0], cells[1], cells[2]

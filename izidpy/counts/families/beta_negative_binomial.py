@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from izidpy.counts.arrays import Floats, Mask, clamp
+from izidpy.counts.arrays import Floats, Indices, Mask, clamp
 from izidpy.counts.families.base import FAR, Family, Parameter, reciprocal
 from izidpy.counts.families.negative_binomial import NegativeBinomial
 from izidpy.counts.histograms import Summary
+
+_FEW, _WIDE = 16, 1e4
+_SCALES = np.linspace(0, 1, 5)  # as powers of the largest count
 
 
 class BetaNegativeBinomial(Family):
@@ -32,6 +35,15 @@ class BetaNegativeBinomial(Family):
             [np.minimum(root, 10 * (shape + 1) ** 2), shape + 0.5, 2 * shape + 2],
             [root, shape / 2, shape + root],
         ]
+
+    def further_starts(self, summary: Summary, found: Floats) -> tuple[Indices, Floats]:
+        # Counts across many orders of magnitude give a summit at each scale where a tail may begin.
+        # So can a few counts with no mean.
+        few = (summary.positives < _FEW) & (found[0].max(axis=0) > 1)
+        wide = (few | (summary.largest > _WIDE)).nonzero()[0]
+        cells = np.empty((3, _SCALES.size, wide.size))
+        cells[0], cells[1], cells[2] = 3, 0.2, summary.largest[wide] ** _SCALES[:, None]
+        return wide, cells
 
     def moments(self, cells: Floats) -> tuple[Floats, Floats]:
         a, r, b = 1 / cells[0], cells[1], cells[2]
