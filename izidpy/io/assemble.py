@@ -17,7 +17,6 @@ from izidpy.io.request import Request, listed, option, quoted
 from izidpy.io.table import AXES, Axis, CountTable
 
 LARGE = 10_000_000  # values, from which memory matters more than convenience
-_NARROW = 1_000_000  # values, from which 64-bit integers would take much of the time to read
 _SPARSE_SHARE = 0.3  # of cells that are not zero, below which a large table is kept sparse
 _CHUNK = 2**16
 _FIRST_NAMES = 200
@@ -72,7 +71,7 @@ def dense(matrix: Any) -> NDArray[Any]:
 
 
 def _integer_type(largest: int, size: int) -> type[np.signedinteger[Any]]:
-    return np.int32 if size >= _NARROW and largest < 2**31 else np.int64
+    return np.int32 if size >= LARGE and largest < 2**31 else np.int64
 
 
 def stack_blocks(blocks: Iterable[NDArray[Any]], *, large: bool) -> Any:

@@ -3,22 +3,28 @@
 import json
 import re
 import zipfile
+from types import ModuleType
 from typing import IO, Any
 
 from izidpy.errors import InputError, import_optional
 from izidpy.io.assemble import Labelled
-from izidpy.io.hdf5 import read_names, read_sparse
 from izidpy.io.limits import check_bytes, check_size
 from izidpy.io.request import Request
 from izidpy.io.source import in_memory, read_text
 
-_AXES = {"observation": "feature", "sample": "sample"}
+
+def _biom() -> ModuleType:
+    return import_optional("biom", extra="formats", purpose="Reading a BIOM table")
+
+
+def _lenient() -> Any:
+    """Let duplicate names through, since biom refuses them without saying which they are."""
+    return _biom().err.errstate(obsdup="ignore", sampdup="ignore")
 
 
 def read_biom_json(stream: IO[bytes], request: Request) -> Labelled:
     """A BIOM 1.0 table."""
     request.allow("a BIOM table", "encoding")
-    biom = import_optional("biom", extra="formats", purpose="Reading a BIOM table")
     document = json.load(read_text(stream, request))
     if missing := [key for key in ("rows", "columns", "data", "shape") if key not in document]:
         raise InputError(f"this is JSON, but not a BIOM table: it has no {missing[0]!r}.")
@@ -29,25 +35,24 @@ def read_biom_json(stream: IO[bytes], request: Request) -> Labelled:
     document |= {"matrix_element_type": "float"}
     for key in ("type", "generated_by", "date"):
         document.setdefault(key, None)
-    # Duplicate names are let through, since biom refuses them without saying which they are.
-    with biom.err.errstate(obsdup="ignore", sampdup="ignore"):
-        table = biom.Table.from_json(document)
-    for axis, what in _AXES.items():
-        if metadata := table.metadata(axis=axis):
-            request.set_aside(f"{what} annotation", [*metadata[0]])
-    rows, columns = ([*map(str, table.ids(axis))] for axis in _AXES)
-    return Labelled(table.matrix_data.tocsr(), rows, columns).fix_axis("rows", "BIOM")
+    with _lenient():
+        return _labelled(_biom().Table.from_json(document), request)
 
 
 def read_biom_hdf5(file: Any, request: Request) -> Labelled:
-    """A BIOM 2 table, from an open h5py file. Its annotations are not loaded."""
+    """A BIOM 2 table, from an open h5py file."""
     request.allow("a BIOM table")
-    values = read_sparse(file["observation/matrix"], file.attrs["shape"], by_row=True)
-    for axis, what in _AXES.items():
-        annotations = file[axis].get("metadata")  # version 2.0 has one JSON text, not a group
-        request.set_aside(f"{what} annotation", [*getattr(annotations, "keys", list)()])
-    rows, columns = (read_names(file[axis]["ids"]) for axis in _AXES)
-    return Labelled(values, rows, columns).fix_axis("rows", "BIOM")
+    check_size(*file.attrs["shape"], stored=len(file["observation/matrix/data"]))  # type: ignore[misc]
+    with _lenient():
+        return _labelled(_biom().Table.from_hdf5(file, axis="observation"), request)
+
+
+def _labelled(table: Any, request: Request) -> Labelled:
+    for axis, what in (("observation", "feature"), ("sample", "sample")):
+        if metadata := table.metadata(axis=axis):
+            request.set_aside(f"{what} annotation", [*metadata[0]])
+    rows, columns = ([*map(str, table.ids(axis))] for axis in ("observation", "sample"))
+    return Labelled(table.matrix_data.tocsr(), rows, columns).fix_axis("rows", "BIOM")
 
 
 def is_artifact(archive: zipfile.ZipFile) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 
 from izidpy.errors import InputError
 from izidpy.io.assemble import Labelled
-from izidpy.io.hdf5 import read_names, read_sparse
 from izidpy.io.limits import check_size
 from izidpy.io.request import Request, choose, listed
 from izidpy.io.source import open_binary, read_text
@@ -19,15 +18,23 @@ _GENES = "Gene Expression"
 
 def read_tenx_hdf5(file: Any, request: Request) -> Labelled:
     """A Cell Ranger .h5 file. Version 2 has a group for each genome, later ones one "matrix"."""
+    from scipy import sparse
+
     request.allow("a Cell Ranger file", "layer")
     groups = [name for name in file if "barcodes" in file[name]]
     is_current = groups == ["matrix"]
     group = file[choose(groups, None if is_current else request.layer, "genome", "layer")]
-    values = read_sparse(group, group["shape"][()], by_row=False)
-    features = read_names(group["features/id" if is_current else "genes"])
-    table = Labelled(values, features, read_names(group["barcodes"]))
+    rows, columns = group["shape"][()].tolist()
+    check_size(rows, columns, stored=len(group["data"]))
+    arrays = tuple(group[name][()] for name in ("data", "indices", "indptr"))
+    values = sparse.csc_array(arrays, (rows, columns))
+
+    def texts(name: str) -> list[str]:
+        return [*map(bytes.decode, group[name][()].tolist())]
+
+    table = Labelled(values, texts("features/id" if is_current else "genes"), texts("barcodes"))
     if is_current:
-        _keep_one_type(table, read_names(group["features/feature_type"]), request)
+        _keep_one_type(table, texts("features/feature_type"), request)
     return table.fix_axis("rows", "Cell Ranger")
 
 

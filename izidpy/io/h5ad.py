@@ -1,13 +1,13 @@
 """AnnData's .h5ad files."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
 from numpy.typing import NDArray
 
-from izidpy.errors import InputError
+from izidpy.errors import InputError, import_optional
 from izidpy.io.assemble import LARGE, Labelled, first_bad_value, refuse_value, stack_blocks
-from izidpy.io.hdf5 import read_names, read_sparse
 from izidpy.io.limits import check_size
 from izidpy.io.request import Request, choose, listed, option
 
@@ -15,6 +15,7 @@ from izidpy.io.request import Request, choose, listed, option
 def read_h5ad(file: Any, request: Request) -> Labelled:
     """One matrix of an AnnData file, from an open h5py file. The others are not loaded."""
     request.allow("an .h5ad file", "layer")
+    anndata = import_optional("anndata", extra="formats", purpose="Reading an .h5ad file")
     places = {name: f"layers/{name}" for name in file.get("layers", ())}
     places |= {name: at for name, at in (("raw", "raw/X"), ("X", "X")) if name not in places}
     places = {name: at for name, at in places.items() if at in file and _shape(file[at])}
@@ -27,16 +28,17 @@ def read_h5ad(file: Any, request: Request) -> Labelled:
     advice = f"With {option('layer')}, try: {listed(others)}." if others else ""
     stored = file[places[layer]]
     is_dense = hasattr(stored, "shape")
-    check_size(*_shape(stored), stored=None if is_dense else 0)  # type: ignore[misc]
-    cells = _frame_index(file["obs"])
-    genes = _frame_index(file["raw/var" if places[layer] == "raw/X" else "var"])
-    if not is_dense:
-        layout = stored.attrs.get("encoding-type") or stored.attrs["h5sparse_format"]
-        values = read_sparse(stored, _shape(stored), by_row="csr" in str(layout))
-    elif stored.size >= LARGE:
-        values = stack_blocks(_dense_blocks(stored, cells, genes, advice), large=True)
-    else:
-        values = stored[()]
+    check_size(*_shape(stored), stored=None if is_dense else len(stored["data"]))  # type: ignore[misc]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", anndata.OldFormatWarning)
+        cells, genes = (
+            _frame_index(file[at], anndata)
+            for at in ("obs", "raw/var" if places[layer] == "raw/X" else "var")
+        )
+        if is_dense and stored.size >= LARGE:
+            values = stack_blocks(_dense_blocks(stored, cells, genes, advice), large=True)
+        else:
+            values = anndata.io.read_elem(stored)
     return Labelled(values, cells, genes, advice=advice).fix_axis("columns", "AnnData")
 
 
@@ -47,20 +49,10 @@ def _shape(stored: Any) -> tuple[int, ...]:
     return tuple(stored.attrs.get("shape", stored.attrs.get("h5sparse_shape", ())))
 
 
-def _frame_index(stored: Any) -> list[str]:
+def _frame_index(stored: Any, anndata: Any) -> list[str]:
     if hasattr(stored, "dtype"):  # anndata before 0.7 wrote one record array
-        return read_names(stored[stored.dtype.names[0]])
-    return _column(stored[stored.attrs["_index"]])
-
-
-def _column(stored: Any) -> list[str]:
-    """A plain, categorical or nullable column as text. A missing cell is empty."""
-    if hasattr(stored, "dtype"):
-        return read_names(stored)
-    if "categories" in stored:
-        categories = [*_column(stored["categories"]), ""]
-        return [categories[code] for code in stored["codes"][()].tolist()]
-    return read_names(stored["values"])
+        return [name.decode() for name in stored[stored.dtype.names[0]]]
+    return [*map(str, anndata.io.read_elem(stored[stored.attrs["_index"]]).tolist())]
 
 
 def _dense_blocks(

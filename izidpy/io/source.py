@@ -77,20 +77,17 @@ def read_whole(stream: IO[bytes]) -> bytes:
 
 def read_text(stream: IO[bytes], request: Request) -> io.TextIOWrapper:
     """The stream's text, with every kind of line end as a newline."""
-    data = read_whole(stream)
-    if request.encoding is not None:
-        try:
-            text = data.decode(request.encoding).removeprefix("\ufeff")
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"{error}. Correct {option('encoding')}, or leave it out.") from None
-        return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
-    if data.isascii():  # as most tables are, which spares a decoded copy of the whole file
-        return io.TextIOWrapper(io.BytesIO(data), encoding="ascii")
     # Statistical detectors take a few accents in a sea of digits for another encoding. This tries
     # the byte-order mark, UTF-8 and Windows-1252 in turn: what R, pandas and spreadsheets write.
     from bs4 import UnicodeDammit
 
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if request.encoding is not None:
+        try:
+            text = read_whole(stream).decode(request.encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"{error}. Correct {option('encoding')}, or leave it out.") from None
+        return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    decoded = UnicodeDammit(read_whole(stream) or b"\n", user_encodings=["utf-8", "windows-1252"])
     encoding = decoded.original_encoding or "utf-8"
     if decoded.contains_replacement_characters and decoded.markup:
         raise not_text()

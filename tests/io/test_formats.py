@@ -199,7 +199,8 @@ def test_h5ad_with_an_index_out_of_range(tmp_path):
 
 
 @pytest.mark.parametrize("largest", [2**24, 2**31])
-def test_a_million_counts_take_32_bits_if_they_fit(tmp_path, largest):
+def test_many_counts_take_32_bits_if_they_fit(tmp_path, monkeypatch, largest):
+    monkeypatch.setattr("izidpy.io.assemble.LARGE", 10**6)
     counts = np.arange(1, 10**6 + 1, dtype=np.float32).reshape(1000, 1000)
     counts[-1, -1] = largest
     anndata.AnnData(sparse.csr_matrix(counts)).write_h5ad(tmp_path / "a.h5ad")
