@@ -23,6 +23,12 @@ as_numbers <- function(x, name = "x", named = FALSE) {
 
 # One sample and its exposure, which is matched by name if both have names.
 sample_data <- function(x, exposure) {
+  if (is.table(x) && length(dim(x)) == 1 && all(grepl("^[0-9]+$", names(x)))) {
+    fail(
+      "x is a table of how often each number occurs. If those numbers are the counts, pass ",
+      "rep(as.numeric(names(x)), x). If they name the samples, pass c(x)."
+    )
+  }
   named <- !is.null(names(x)) && !is.null(names(exposure))
   list(
     x = as_numbers(x, named = named),

@@ -86,3 +86,8 @@ test_that("intervals are labelled as stats labels them", {
   expect_identical(colnames(confint(fit, level = 0.999)), colnames(peer))
   expect_error(confint(fit, "r"), "the fit has lambda", class = "izidpy_input_error")
 })
+
+test_that("a table of frequencies is not taken for counts", {
+  expect_error(fit_counts(table(c(0, 0, 0, 1, 4)), "poisson"), "how often each number occurs")
+  expect_equal(coef(fit_counts(table(c("a", "a", "a", "b")), "poisson")), c(lambda = 2))
+})
