@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from statistics import NormalDist
 
 from izidpy.counts.constraints import Constraints
@@ -23,6 +24,7 @@ def profile_interval(
         return math.nan, math.nan
     estimate, cut = float(fit.parameters[name][0]), NormalDist().inv_cdf((1 + level) / 2)
 
+    @cache  # the root finder asks again at the ends of its bracket
     def excess(value: float) -> float:
         """The root of the likelihood-ratio statistic, less its cut: nearly linear in the scale."""
         held = Constraints({**fit.constraints.ranges, name: (value, value)})

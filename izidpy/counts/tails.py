@@ -13,7 +13,11 @@ _SUM_ERROR = 1e-11
 
 def tails(law: Laws, values: Floats) -> tuple[Floats, Floats]:
     """P(X <= k) and P(X > k) for whole k from 0 to CEILING; with an exposure, their means."""
-    grid, position = np.unique(np.concatenate([values, [0, CEILING]]), return_inverse=True)
+    if (largest := values.max(initial=0)) < values.size:  # every count in turn is less than a sort
+        grid, position = np.append(np.arange(largest + 1), CEILING), values.astype(np.intp)
+    else:
+        grid = np.union1d(values, [0, CEILING])
+        position = grid.searchsorted(values)
     strata = law.terms.count
     starts = np.arange(strata + 1) * grid.size
     at_values, in_gaps = law.masses(starts, np.tile(grid, strata), _REACH)
@@ -23,7 +27,7 @@ def tails(law: Laws, values: Floats) -> tuple[Floats, Floats]:
     above = np.append(steps[:0:-1].cumsum()[::-1], 0) + (beyond if beyond > _SUM_ERROR else 0)
     lower_half = below < 0.5  # each side is precise where it is small
     below, above = np.where(lower_half, below, 1 - above), np.where(lower_half, 1 - below, above)
-    return below[position[:-2]], above[position[:-2]]
+    return below[position], above[position]
 
 
 def log_far_tail(law: Laws, values: Floats, *, upper: bool) -> Floats:
