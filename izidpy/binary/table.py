@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from izidpy._containers import leaves_out_zeros, masked_as_nan
 from izidpy._text import show
 from izidpy.binary.words import read_cells
 from izidpy.errors import InputError
@@ -99,21 +100,13 @@ def read_deficits(X: TableLike, *, graded: bool = False) -> Table:
         X = _as_array(X)
     _check_shape(X.shape)
     is_frame = isinstance(X, pd.DataFrame)
-    if sparse.issparse(X) or (is_frame and _leaves_out_zeros(X)):
+    if sparse.issparse(X) or (is_frame and leaves_out_zeros(X)):
         cells, complete = _read_sparse(X, graded)
     else:
         cells, complete = _read_dense(X, graded)
     if is_frame:
         return Table(cells, complete, X.columns, X.index)
     return Table(cells, complete, pd.RangeIndex(cells.shape[1]))
-
-
-def _leaves_out_zeros(frame: pd.DataFrame) -> bool:
-    """Whether every column is sparse, with 0 for the cells that it does not store."""
-    return isinstance(frame.iloc[:, 0].dtype, pd.SparseDtype) and all(
-        isinstance(dtype, pd.SparseDtype) and dtype.kind in "biuf" and dtype.fill_value in {0}
-        for dtype in set(frame.dtypes)
-    )
 
 
 def _read_dense(X: Any, graded: bool) -> tuple[Array, bool]:
@@ -132,11 +125,8 @@ def _read_dense(X: Any, graded: bool) -> tuple[Array, bool]:
 
 
 def _as_array(X: TableLike) -> Array:
-    if isinstance(X, np.ma.MaskedArray):
-        wider = float if X.dtype.kind in "biuf" else object
-        return np.asarray(np.ma.filled(X.astype(wider), np.nan))
     try:
-        return np.asarray(X)
+        return np.asarray(masked_as_nan(X))
     except ValueError as error:
         raise InputError(
             "The rows of X differ in length. Give every row a cell for each item, "

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from izidpy._arguments import as_choice
+from izidpy._containers import leaves_out_zeros, masked_as_nan
 from izidpy._text import plain
 from izidpy.counts.arrays import Floats, Indices
 from izidpy.counts.exposure import as_exposure
@@ -159,11 +160,8 @@ def _unwrap(table: Any) -> tuple[Any, Any, Any]:
         except ValueError as error:
             raise InputError(f"table's columns do not make a table: {error}") from error
     if isinstance(table, pd.DataFrame):
-        sparse = table.size and all(
-            isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0
-            for dtype in set(table.dtypes)
-        )
-        return table.sparse.to_coo() if sparse else table, table.index, table.columns  # type: ignore[attr-defined]
+        matrix = table.sparse.to_coo() if leaves_out_zeros(table) else table  # type: ignore[attr-defined]
+        return matrix, table.index, table.columns
     if hasattr(table, "var_names"):  # AnnData
         if table.X is None:
             raise InputError("The AnnData has no X. Put the layer of raw counts there.")
@@ -177,10 +175,8 @@ def _unwrap(table: Any) -> tuple[Any, Any, Any]:
         return table, None, None
     if isinstance(table, str) or hasattr(table, "__fspath__"):
         raise InputError(f"table is the path {str(table)!r}. Pass read_counts(path) instead.")
-    if isinstance(table, np.ma.MaskedArray):
-        table = np.where(np.ma.getmaskarray(table), np.nan, table.data)
     try:
-        array = np.asarray(table)
+        array = np.asarray(masked_as_nan(table))
     except ValueError as error:
         raise InputError("table has rows of different lengths.") from error
     array = np.asarray(table, dtype=object) if array.dtype.kind in "US" else array

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from izidpy._containers import masked_as_nan
 from izidpy._text import plain
 from izidpy.errors import InputError
 
@@ -82,10 +83,8 @@ def labels_of(values: object) -> Sequence[Any] | None:
 
 def as_vector(values: ArrayLike, name: str) -> tuple[NDArray[Any], Place]:
     """A non-empty one-dimensional array, and how to name a place in it."""
-    if isinstance(values, np.ma.MaskedArray):
-        values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
     try:
-        array = np.asarray(values)
+        array = np.asarray(masked_as_nan(values))
     except ValueError as error:
         raise InputError(f"{name} has rows of different lengths, but must be flat.") from error
     if array.dtype.kind in "US":  # one piece of text has turned the numbers into text too

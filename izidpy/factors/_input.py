@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 from scipy import sparse
 
+from izidpy._containers import leaves_out_zeros, masked_as_nan
 from izidpy._text import show
 from izidpy.errors import InputError
 from izidpy.factors._cells import Cells, Codes, Counts, collect_cells
@@ -47,7 +48,7 @@ def row_weights(sample_weight: Any, n_rows: int) -> Counts:
             f"sample_weight has shape {np.shape(sample_weight)}, but it needs one count for each "
             f"of the {n_rows:,} rows of X."
         )
-    return whole_counts(sample_weight, lambda row: f"sample_weight[{row}]")
+    return whole_counts(masked_as_nan(sample_weight), lambda row: f"sample_weight[{row}]")
 
 
 def _declarations(categories: Any, names: Sequence[Hashable]) -> list[Any]:
@@ -150,16 +151,13 @@ def _labelled_table(table: Any) -> tuple[Any, tuple[Hashable, ...] | None, list[
     """A table's values, and its axes' names and labels where it has them."""
     if isinstance(table, pd.DataFrame):
         names = table.index.name, table.columns.name
-        is_sparse = table.size and all(
-            isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in table.dtypes
-        )
-        values = cast(Any, table.sparse).to_coo() if is_sparse else table.to_numpy()
+        values = cast(Any, table.sparse).to_coo() if leaves_out_zeros(table) else table.to_numpy()
         is_named = None not in names and names[0] != names[1]
         return values, names if is_named else ("row", "column"), [table.index, table.columns]
     if is_count_table(table):
         return table.counts, ("sample", "feature"), [table.samples, table.features]
     try:
-        return table if sparse.issparse(table) else np.asarray(table), None, None
+        return table if sparse.issparse(table) else np.asarray(masked_as_nan(table)), None, None
     except ValueError as error:
         raise InputError(f"The table's rows must all have the same length: {error}") from error
 

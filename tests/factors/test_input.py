@@ -193,3 +193,11 @@ def test_bad_parameters(model, message):
 def test_bad_queries(query, message):
     with pytest.raises(InputError, match=message):
         query(PolyaTree().fit(PAIR))
+
+
+def test_masked_counts_are_missing():
+    counts = np.ma.array([[5, 1], [2, 3]], mask=[[False, True], [False, False]])
+    with pytest.raises(InputError, match=r"table\[0, 1\] is nan"):
+        PolyaTree().fit_counts(counts)
+    with pytest.raises(InputError, match=r"sample_weight\[1\] is nan"):
+        PolyaTree().fit(["a", "b"], sample_weight=counts[0])
