@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Seconds, run_r
 
@@ -71,7 +72,8 @@ def time_statsmodels(
 ) -> Seconds:
     """Seconds for a loop over the samples, after one fit to warm up."""
     fit_statsmodels(model, np.array([0, 0, 1, 2, 5, 9]))
-    cpu, elapsed = time.process_time(), time.perf_counter()
-    for x in samples:
-        fit_statsmodels(model, x, exposure)
-    return Seconds(time.process_time() - cpu, time.perf_counter() - elapsed)
+    with threadpool_limits(1):
+        cpu, elapsed = time.process_time(), time.perf_counter()
+        for x in samples:
+            fit_statsmodels(model, x, exposure)
+        return Seconds(time.process_time() - cpu, time.perf_counter() - elapsed)

@@ -1,5 +1,6 @@
 """Clocks and table printing for every benchmark."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -21,11 +22,20 @@ def measure(call: Callable[[], object], repeats: int = 3) -> Seconds:
     return Seconds(*map(min, zip(*runs, strict=True)))
 
 
-def run_r(source: str, *arguments: object) -> str:
-    """Run fixed R source, which reads its arguments from commandArgs(TRUE); return its output."""
+def run_r(source: str, *arguments: object, one_thread: bool = True) -> str:
+    """Run fixed R source, which reads its arguments from commandArgs(TRUE); return its output.
+
+    CPU time needs `one_thread`: BLAS threads spin while they wait, which can double it.
+    """
     command = ["Rscript", "-", *map(str, arguments)]
+    limits = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"} if one_thread else {}
     return subprocess.run(
-        command, input=source, check=True, stdout=subprocess.PIPE, text=True
+        command,
+        input=source,
+        env=os.environ | limits,
+        check=True,
+        stdout=subprocess.PIPE,
+        text=True,
     ).stdout
 
 

@@ -32,6 +32,10 @@ def python(*arguments: str) -> float:
     return first if first > 3 else min(first, measure(run, 2 if first > 0.5 else 9).elapsed)
 
 
+def rscript(source: str, *arguments: str, repeats: int = 1) -> float:
+    return measure(partial(run_r, source, *arguments, one_thread=False), repeats).elapsed
+
+
 def command(line: str, data: str, **peers: float) -> Row:
     return Row(f"izidpy {line.split()[0]}", data, python("-m", "izidpy", *line.split()), peers)
 
@@ -44,9 +48,7 @@ def rows() -> Iterator[Row]:
         yield command("demo", "with its report")
         for taxa in (2, 240, 2400):
             make_taxa(taxa, rng=77).counts.T.to_csv("counts.csv")
-            peers = (
-                {"iZID": measure(partial(run_r, _IZID, *MODELS), 1).elapsed} if taxa == 2 else {}
-            )
+            peers = {"iZID": rscript(_IZID, *MODELS)} if taxa == 2 else {}
             yield command("identify counts.csv -o fits.csv", f"{taxa:,} taxa × 400", **peers)
             yield command("inflation counts.csv -o tests.csv", f"{taxa:,} taxa × 400")
         for size in (100, 20_000, 200_000):
@@ -55,5 +57,5 @@ def rows() -> Iterator[Row]:
         for people in (3000, 30_000):
             table = pd.DataFrame(simulate_deficits(people, 40, seed=77)).add_prefix("item")
             table.to_csv("deficits.csv", index=False)
-            prcomp = measure(partial(run_r, _PRCOMP), 2).elapsed
+            prcomp = rscript(_PRCOMP, repeats=2)
             yield command("pca deficits.csv -o scores.csv", f"{people:,} × 40", prcomp=prcomp)
