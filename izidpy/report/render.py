@@ -26,7 +26,7 @@ from izidpy.report.page import Page, Picture, Table
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
 # Text stays text, so the browser's fonts cover every script. The salt makes the file repeatable.
 _STYLE = ["default", {"svg.fonttype": "none", "svg.hashsalt": "izidpy"}]
-_FORMATS = {"g": ".4g", "f": ".2f", "p": ".4g"}  # a tiny p-value keeps its digits
+_FORMATS = {"g": ".4g", "f": ".2f", "p": ".4f"}
 
 
 def render(page: Page, title: str | None, command: str | None, notes: Sequence[str]) -> str:
@@ -73,16 +73,17 @@ def _data_url(picture: Picture) -> str:
 def rounded(values: ArrayLike, style: str = "g") -> list[float | int | str | None]:
     """Numbers as short as they are shown. JSON has no NaN or infinity, so those are respelt."""
     distinct, places = np.unique(np.asarray(values, dtype=float), return_inverse=True)
-    spelt = np.array([_short(each, _FORMATS[style]) for each in distinct.tolist()], dtype=object)
+    spelt = np.array([_short(each, style) for each in distinct.tolist()], dtype=object)
     return list(spelt[places].tolist())
 
 
-def _short(value: float, spec: str) -> float | int | str | None:
+def _short(value: float, style: str) -> float | int | str | None:
     if value != value:
         return None
     if abs(value) == float("inf"):
         return "Infinity" if value > 0 else "-Infinity"
-    value = float(format(value, spec))
+    is_tiny = style == "p" and abs(value) < 1e-4  # which the page shows with an exponent
+    value = float(format(value, _FORMATS["g" if is_tiny else style]))
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
 

@@ -10,6 +10,7 @@ from scipy import stats
 
 import izidpy
 from izidpy import InputError
+from izidpy.report.render import rounded
 
 
 @pytest.fixture
@@ -154,3 +155,7 @@ def test_the_regions_of_many_factors_have_their_exact_sizes(tmp_path, read_repor
     tree = izidpy.PolyaTree(random_state=0).fit(answers)
     report = read_report(izidpy.write_report(tree, tmp_path / "a.html"))
     assert sum(report.column("cells", 0)) == 3**11
+
+
+def test_four_decimals_are_rounded_once_and_a_tiny_value_keeps_its_digits():
+    assert rounded([1.23456, 0.0123451, 1.23456e-6], "p") == [1.2346, 0.0123, 1.235e-6]

@@ -41,7 +41,7 @@ def feature_details(result: Identification, by_abundance: NDArray[np.intp]) -> d
         "criterion": settings["criterion"].upper(),
         "shown": shown.tolist(),
         "above": rounded(criterion_above_best(result).ravel(), "f"),
-        "pvalues": rounded(fits["pvalue"]) if settings["nsim"] else None,
+        "pvalues": rounded(fits["pvalue"], "p") if settings["nsim"] else None,
         "rejected": (fits["pvalue"] <= settings["alpha"]).astype(int).tolist(),
         "statuses": coded(fits["status"]),
         "estimates": _estimates(result, shown),
