@@ -13,7 +13,7 @@ _SUM_ERROR = 1e-11
 
 def tails(law: Laws, values: Floats) -> tuple[Floats, Floats]:
     """P(X <= k) and P(X > k) for whole k from 0 to CEILING; with an exposure, their means."""
-    if (largest := values.max(initial=0)) < values.size:  # every count in turn is less than a sort
+    if (largest := values.max(initial=0)) < values.size:  # summing each count beats sorting them
         grid, position = np.append(np.arange(largest + 1), CEILING), values.astype(np.intp)
     else:
         grid = np.union1d(values, [0, CEILING])

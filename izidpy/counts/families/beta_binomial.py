@@ -39,7 +39,7 @@ class BetaBinomial(Family):
 
     def further_starts(self, summary: Summary, found: Floats) -> tuple[Indices, Floats]:
         # A density that is nearly flat at n = max(x) can have a second summit a little above it.
-        on_bound = found[:, 1]
+        on_bound = found[:, 1]  # from the second of `starts`
         flat = (np.abs(on_bound[0] - 1) < 0.15).nonzero()[0]
         cells = on_bound[:, None, flat].repeat(3, axis=1)
         _, alpha1, n = cells

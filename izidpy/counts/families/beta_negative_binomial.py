@@ -40,10 +40,11 @@ class BetaNegativeBinomial(Family):
         # Counts across many orders of magnitude give a summit at each scale where a tail may begin.
         # So can a few counts with no mean.
         few = (summary.positives < _FEW) & (found[0].max(axis=0) > 1)
-        wide = (few | (summary.largest > _WIDE)).nonzero()[0]
-        cells = np.empty((3, _SCALES.size, wide.size))
-        cells[0], cells[1], cells[2] = 3, 0.2, summary.largest[wide] ** _SCALES[:, None]
-        return wide, cells
+        doubtful = (few | (summary.largest > _WIDE)).nonzero()[0]
+        cells = np.empty((3, _SCALES.size, doubtful.size))
+        # A heavy tail (alpha1 = 1/3) and a small r, with alpha2 at each scale.
+        cells[0], cells[1], cells[2] = 3, 0.2, summary.largest[doubtful] ** _SCALES[:, None]
+        return doubtful, cells
 
     def moments(self, cells: Floats) -> tuple[Floats, Floats]:
         a, r, b = 1 / cells[0], cells[1], cells[2]
