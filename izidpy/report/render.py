@@ -26,7 +26,7 @@ from izidpy.report.page import Page, Picture, Table
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
 # Text stays text, so the browser's fonts cover every script. The salt makes the file repeatable.
 _STYLE = ["default", {"svg.fonttype": "none", "svg.hashsalt": "izidpy"}]
-_FORMATS = {"g": ".4g", "f": ".2f", "p": ".4f"}
+_FORMATS = {"g": ".4g", "f": ".2f", "p": ".8g"}  # the page cuts "p" to four decimals
 
 
 def render(page: Page, title: str | None, command: str | None, notes: Sequence[str]) -> str:

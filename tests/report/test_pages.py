@@ -157,5 +157,7 @@ def test_the_regions_of_many_factors_have_their_exact_sizes(tmp_path, read_repor
     assert sum(report.column("cells", 0)) == 3**11
 
 
-def test_four_decimals_are_rounded_once_and_a_tiny_value_keeps_its_digits():
-    assert rounded([1.23456, 0.0123451, 1.23456e-6], "p") == [1.2346, 0.0123, 1.235e-6]
+def test_four_decimals_are_true_and_a_tiny_value_keeps_its_digits():
+    *shown, tiny = rounded([1.23456, 0.0123451, 1.23456e-6], "p")
+    assert [f"{value:.4f}" for value in shown] == ["1.2346", "0.0123"]
+    assert tiny == 1.235e-6
